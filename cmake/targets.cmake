@@ -1,0 +1,43 @@
+# What every target shares. The build tree mirrors an install: bin/, lib/, lib/tenon/plugins/.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(TENON_PRIVATE_DIR ${PROJECT_BINARY_DIR}/lib/tenon)
+set(TENON_PLUGIN_DIR ${TENON_PRIVATE_DIR}/plugins)
+
+# Contraction would make a result depend on what the compiler happened to see together.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    $<$<BOOL:${TENON_WERROR}>:-Werror>)
+
+# Sets `variable` to the C and C++ files under the given folders.
+function(tenon_sources variable)
+  set(patterns)
+  foreach(folder IN LISTS ARGN)
+    list(APPEND patterns ${folder}/*.c ${folder}/*.cpp)
+  endforeach()
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${patterns})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+# A plugin `file_name`.so in `folder`, which sees the SDK alone and exports its entry point alone.
+function(tenon_add_plugin target file_name folder)
+  add_library(${target} MODULE ${ARGN})
+  target_link_libraries(${target} PRIVATE tenon::sdk)
+  target_link_options(${target} PRIVATE LINKER:--no-undefined
+                      LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/plugin.map)
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${file_name}
+                                             LIBRARY_OUTPUT_DIRECTORY ${folder})
+endfunction()

@@ -1,0 +1,12 @@
+find_package(TBB CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_library(SLEEF_LIBRARY sleef REQUIRED)
+
+tenon_sources(sources device map random linalg fft order)
+tenon_add_plugin(tenon_cpu_tbb cpu-tbb ${TENON_PLUGIN_DIR} plugin.cpp ${sources})
+target_include_directories(tenon_cpu_tbb PRIVATE .)
+target_link_libraries(tenon_cpu_tbb PRIVATE TBB::tbb hwy::hwy ${SLEEF_LIBRARY})
+target_compile_options(tenon_cpu_tbb PRIVATE -fno-math-errno)
+# Each further Highway target compiles every vector kernel once more.
+target_compile_definitions(tenon_cpu_tbb PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")

@@ -1,0 +1,34 @@
+#include "device/capabilities.hpp"
+
+#include <tenon/op_table.hpp>
+
+namespace tenon::cpu {
+namespace {
+
+/// The items' names, quoted and separated by commas.
+template <class Items, class Name>
+std::string quoted(const Items& items, Name name_of) {
+  std::string text;
+  for (const auto& item : items) {
+    text.append(text.empty() ? "\"" : ", \"").append(name_of(item)).append("\"");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string describe(const Device& device) {
+  const auto row_name = [](const auto& row) { return row.name; };
+  return R"({"device": "cpu", "optimized_contractions": true, "supports_complex_view": true,
+    "real_imag_split": true, "stack": true, "to_device": true, "strided": true,
+    "negotiated": ["einsum"], "threads": )" +
+         std::to_string(device.threads.count()) + R"(, "isa": ")" + std::string(device.isa.name) +
+         R"(", "isas": [)" + quoted(usable_isas(), row_name) + R"(], "dtypes": [)" +
+         quoted(all_dtypes, [](DType dtype) { return name(dtype); }) +
+         R"(], "map": {"max_instructions": 128, "max_inputs": 16, "max_outputs": 1,
+    "reductions": ["sum", "prod", "min", "max", "argmin", "argmax"],
+    "ops": ["index", "cast", "where", )" +
+         quoted(elementwise_ops, row_name) + "]}}";
+}
+
+}  // namespace tenon::cpu

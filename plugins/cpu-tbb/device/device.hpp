@@ -1,0 +1,27 @@
+// Everything that one opened device owns.
+#pragma once
+
+#include <tenon/plugin.h>
+
+#include <string>
+
+#include "device/isa.hpp"
+#include "device/pool.hpp"
+#include "device/threads.hpp"
+
+namespace tenon::cpu {
+
+struct Device {
+  explicit Device(const tenon_open_args& args)
+      : isa(choose_isa(args.param(args.host, "isa"))),
+        threads(args.threads),
+        pool(args.memory_limit) {}
+
+  Isa isa;
+  Threads threads;
+  Pool pool;
+
+  std::string capabilities;
+};
+
+}  // namespace tenon::cpu

@@ -1,0 +1,42 @@
+// All of the plugin's threading. TBB's headers stay behind this one, to keep the build short.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+namespace tenon::cpu {
+
+class Threads {
+ public:
+  explicit Threads(int count);
+  ~Threads();
+  Threads(const Threads&) = delete;
+  Threads& operator=(const Threads&) = delete;
+
+  /// For scheduling only: how values are computed may not depend on it.
+  [[nodiscard]] int count() const { return count_; }
+
+  /// Calls `body(begin, end)` on pieces of [0, size) that start at multiples of `grain`, and passes
+  /// on an exception. With one piece or one thread it is a plain call on the caller's thread.
+  /// Where the cuts fall varies, so a result may depend on `grain` but not on `begin` or `end`.
+  template <class Body>
+  void parallel_for(std::int64_t size, std::int64_t grain, const Body& body) {
+    if (size <= grain || count_ == 1) {
+      body(std::int64_t{0}, size);
+      return;
+    }
+    run(size, grain, &body, [](const void* erased, std::int64_t begin, std::int64_t end) {
+      (*static_cast<const Body*>(erased))(begin, end);
+    });
+  }
+
+ private:
+  using Piece = void (*)(const void* body, std::int64_t begin, std::int64_t end);
+  void run(std::int64_t size, std::int64_t grain, const void* body, Piece piece);
+
+  struct Arena;
+  int count_;
+  std::unique_ptr<Arena> arena_;
+};
+
+}  // namespace tenon::cpu

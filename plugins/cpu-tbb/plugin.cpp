@@ -1,0 +1,61 @@
+// cpu-tbb's table. Slots that are left out (copy, abs, mean, ...) are best served by `map`.
+#include <tenon/plugin.h>
+
+#include <array>
+#include <memory>
+#include <tenon/plugin/guard.hpp>
+
+#include "device/capabilities.hpp"
+#include "device/device.hpp"
+
+namespace tenon::cpu {
+namespace {
+
+using plugin::guard;
+using plugin::kernel;
+
+Device& device_of(void* device) { return *static_cast<Device*>(device); }
+
+tenon_status open_device(const tenon_open_args* args, void** result, tenon_error* error) {
+  return guard(error, [&] {
+    auto device = std::make_unique<Device>(*args);
+    device->capabilities = describe(*device);
+    *result = device.release();
+  });
+}
+
+tenon_status allocate(void* device, std::uint64_t bytes, void** buffer, tenon_error* error) {
+  return guard(error, [&] { *buffer = device_of(device).pool.allocate(bytes); });
+}
+
+constexpr std::array<const char*, 2> param_names{"isa", nullptr};
+
+constexpr tenon_plugin make_table() {
+  tenon_plugin table{};
+  table.struct_size = sizeof table;
+  table.abi_version = TENON_ABI_VERSION;
+  table.backend_name = "cpu-tbb";
+  table.description = "Vectorised, threaded CPU kernels (oneTBB, Highway, SLEEF, OpenBLAS)";
+  table.param_names = param_names.data();
+  table.priority = -10;
+
+  table.open = open_device;
+  table.close = [](void* device) { delete static_cast<Device*>(device); };
+  table.capabilities = [](void* device) { return device_of(device).capabilities.c_str(); };
+
+  table.empty = allocate;
+  table.release = [](void* device, void* buffer, std::uint64_t bytes) {
+    device_of(device).pool.release(buffer, bytes);
+  };
+  table.empty_cache = [](void* device) { device_of(device).pool.trim(); };
+  table.usage = [](void* device, tenon_usage* usage) { device_of(device).pool.report(*usage); };
+
+  return table;
+}
+
+constexpr tenon_plugin table = make_table();
+
+}  // namespace
+}  // namespace tenon::cpu
+
+const tenon_plugin* tenon_plugin_init(uint32_t /*host_abi_version*/) { return &tenon::cpu::table; }
