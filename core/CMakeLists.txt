@@ -1,0 +1,22 @@
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(Eigen3 3.4 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json 3.11 CONFIG REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+tenon_sources(sources config fusion io ops platform plugins reference routing runtime tensor)
+add_library(tenon SHARED ${sources})
+add_library(tenon::tenon ALIAS tenon)
+set_target_properties(tenon PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_compile_features(tenon PUBLIC cxx_std_20)
+target_compile_definitions(tenon PRIVATE TENON_BUILDING_LIBRARY BOOST_DLL_USE_STD_FS)
+# Calls between the library's own exported functions need not go through the symbol table.
+target_compile_options(tenon PRIVATE -fno-semantic-interposition)
+target_link_options(tenon PRIVATE LINKER:-Bsymbolic-functions
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_include_directories(tenon PRIVATE .)
+target_link_libraries(tenon
+  PUBLIC tenon::sdk
+  PRIVATE Boost::headers Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json yaml-cpp
+          Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,30 @@
+find_package(Catch2 2.13 CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(tenon_test_support STATIC support/main.cpp support/support.cpp)
+target_include_directories(tenon_test_support PUBLIC .)
+target_link_libraries(tenon_test_support PUBLIC tenon::tenon Catch2::Catch2 Threads::Threads)
+# Tests spend their time in the library; optimising them would only lengthen the build.
+target_compile_options(tenon_test_support PUBLIC -O0)
+target_compile_definitions(tenon_test_support PUBLIC
+  CATCH_CONFIG_FAST_COMPILE
+  TENON_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TENON_BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+# A Catch2 program `name`_test from the files under some folders.
+function(tenon_add_test name)
+  tenon_sources(sources ${ARGN})
+  if(sources)
+    add_executable(${name}_test ${sources})
+    target_link_libraries(${name}_test PRIVATE tenon_test_support)
+    set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    add_test(NAME ${name} COMMAND ${name}_test)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600
+                         ENVIRONMENT TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache)
+  endif()
+endfunction()
+
+tenon_add_test(core core/fusion core/ops core/routing core/runtime core/tensor)
+tenon_add_test(config core/config core/plugins)
+tenon_add_test(io core/io)
+tenon_add_test(cpu_tbb plugins/cpu-tbb)
+tenon_add_test(property property)

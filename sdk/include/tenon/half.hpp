@@ -57,7 +57,8 @@ struct BFloat16 {
   constexpr explicit BFloat16(double value) {
     const auto wide = std::bit_cast<std::uint32_t>(static_cast<float>(value));
     const bool is_nan = (wide & 0x7FFF'FFFFU) > 0x7F80'0000U;
-    const std::uint32_t rounded = is_nan ? wide | 0x40'0000U : wide + 0x7FFFU + ((wide >> 16U) & 1U);
+    const std::uint32_t rounded =
+        is_nan ? wide | 0x40'0000U : wide + 0x7FFFU + ((wide >> 16U) & 1U);
     bits = static_cast<std::uint16_t>(rounded >> 16U);
   }
 

@@ -10,8 +10,8 @@
 
 namespace tenon {
 
-// These two are spelled as in the table, after a prefix that keeps TRUE and FALSE from being macros.
-// NOLINTBEGIN(readability-identifier-naming)
+// These two are spelled as in the table, after a prefix that keeps TRUE and FALSE from being
+// macros. NOLINTBEGIN(readability-identifier-naming)
 
 /// How an op's result type follows from its operands' type.
 enum class ResultRule : std::uint8_t { is_SAME, is_BOOL, is_PART, is_PAIR };
@@ -58,8 +58,9 @@ struct OpInfo {
   }
 };
 
-#define TENON_OP_ROW(constant, name, number, arity, kinds, result, rule, meaning) \
-  OpInfo{number, #name, arity, TENON_KIND_##kinds, ResultRule::is_##result, TypeRule::to_##rule, meaning},
+#define TENON_OP_ROW(constant, name, number, arity, kinds, result, rule, meaning)                \
+  OpInfo{number, #name, arity, TENON_KIND_##kinds, ResultRule::is_##result, TypeRule::to_##rule, \
+         meaning},
 inline constexpr std::array elementwise_ops{TENON_ELEMENTWISE_OPS(TENON_OP_ROW)};
 #undef TENON_OP_ROW
 
@@ -115,7 +116,7 @@ inline constexpr std::array<std::string_view, 7> reduction_names{"none", "sum", 
 
 struct SlotInfo {
   std::string_view name;
-  tenon_kernel tenon_plugin::*kernel;
+  tenon_kernel tenon_plugin::* kernel;
 };
 
 /// Indexed by tenon_slot.

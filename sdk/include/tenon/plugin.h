@@ -484,7 +484,8 @@ typedef struct tenon_plugin {
 
   /* -- Memory. A device with its own needs `empty`, `release`, `array` and `to_host`. On host
    * memory, `empty` and `release` optionally supply an allocator (aligned to 64 bytes) for this
-   * device's larger results; views may point into any other host memory too. `bytes` is not 0. -- */
+   * device's larger results; views may point into any other host memory too. `bytes` is not 0. --
+   */
 
   tenon_status (*empty)(void* device, uint64_t bytes, void** buffer, tenon_error* error);
   /* Lowered to `map`. */
@@ -514,7 +515,8 @@ typedef struct tenon_plugin {
   tenon_status (*synchronize)(void* device, tenon_error* error);
   /* Marks the present end of the queue. */
   tenon_status (*record_event)(void* device, void** event, tenon_error* error);
-  /* Holds later work back, without blocking the caller, until an event of this plugin is reached. */
+  /* Holds later work back, without blocking the caller, until an event of this plugin is reached.
+   */
   tenon_status (*wait_event)(void* device, void* event, tenon_error* error);
   void (*release_event)(void* device, void* event);
 
@@ -570,7 +572,8 @@ typedef struct tenon_plugin {
    * under TENON_REDUCE_SUM they are all added to y instead. */
   tenon_kernel scatter;
   /* x -> y, by `params.sort`. Stable in both directions. NaN is greater than every number and equal
-   * to itself, and -0 equals 0. Complex order is NumPy's: R + Ri, R + NaNi, NaN + Ri, NaN + NaNi. */
+   * to itself, and -0 equals 0. Complex order is NumPy's: R + Ri, R + NaNi, NaN + Ri, NaN + NaNi.
+   */
   tenon_kernel sort;
   /* -> y, float32 or float64 uniforms or uint64 integers, by `params.random`. */
   tenon_kernel random;

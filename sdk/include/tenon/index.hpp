@@ -1,0 +1,43 @@
+// What goes between a tensor's brackets.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace tenon {
+
+/// Python's `start:stop:step`, with `{}` for a part left out: `Slice{{}, {}, -1}` reverses.
+struct Slice {
+  std::optional<std::int64_t> start;
+  std::optional<std::int64_t> stop;
+  std::int64_t step = 1;
+};
+
+/// `slice()` is `:`, `slice(2)` is `2:`, `slice(2, 5)` is `2:5`, `slice({}, {}, -1)` is `::-1`.
+constexpr Slice slice(std::optional<std::int64_t> start = {}, std::optional<std::int64_t> stop = {},
+                      std::int64_t step = 1) {
+  return {start, stop, step};
+}
+
+/// An integer (negative from the end), a Slice, `newaxis` or `ellipsis`.
+class Index {
+ public:
+  enum class Kind { integer, slice, newaxis, ellipsis };
+
+  constexpr Index(std::int64_t position) : kind_(Kind::integer), range_{position, {}, 1} {}
+  constexpr Index(Slice range) : kind_(Kind::slice), range_(range) {}
+  constexpr explicit Index(Kind kind) : kind_(kind) {}
+
+  [[nodiscard]] constexpr Kind kind() const { return kind_; }
+  [[nodiscard]] constexpr std::int64_t position() const { return range_.start.value_or(0); }
+  [[nodiscard]] constexpr const Slice& range() const { return range_; }
+
+ private:
+  Kind kind_;
+  Slice range_;
+};
+
+inline constexpr Index newaxis{Index::Kind::newaxis};
+inline constexpr Index ellipsis{Index::Kind::ellipsis};
+
+}  // namespace tenon

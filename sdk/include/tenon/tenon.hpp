@@ -1,0 +1,18 @@
+// Tenon's whole C++ API.
+#pragma once
+
+#include <tenon/arrange.hpp>
+#include <tenon/backend.hpp>
+#include <tenon/config.hpp>
+#include <tenon/creation.hpp>
+#include <tenon/dtype.hpp>
+#include <tenon/elementwise.hpp>
+#include <tenon/error.hpp>
+#include <tenon/fft.hpp>
+#include <tenon/io.hpp>
+#include <tenon/linalg.hpp>
+#include <tenon/random.hpp>
+#include <tenon/reductions.hpp>
+#include <tenon/runtime.hpp>
+#include <tenon/tensor.hpp>
+#include <tenon/views.hpp>
