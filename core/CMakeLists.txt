@@ -4,6 +4,7 @@ find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json 3.11 CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 find_package(Threads REQUIRED)
+find_path(TENON_RANDOM123_DIR Random123/philox.h REQUIRED)
 
 tenon_sources(sources config fusion io ops platform plugins reference routing runtime tensor)
 add_library(tenon SHARED ${sources})
@@ -16,6 +17,7 @@ target_compile_options(tenon PRIVATE -fno-semantic-interposition)
 target_link_options(tenon PRIVATE LINKER:-Bsymbolic-functions
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(tenon PRIVATE .)
+target_include_directories(tenon SYSTEM PRIVATE ${TENON_RANDOM123_DIR})
 target_link_libraries(tenon
   PUBLIC tenon::sdk
   PRIVATE Boost::headers Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json yaml-cpp
