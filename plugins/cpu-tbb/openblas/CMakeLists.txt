@@ -1,0 +1,25 @@
+# OpenBLAS, linked statically into a library that cpu-tbb opens at first need. It lies outside the
+# plugins folder, and exports one function, so it coexists with any other BLAS in the process.
+
+find_library(TENON_OPENBLAS_ARCHIVE libopenblas.a PATH_SUFFIXES openblas-pthread)
+find_path(TENON_OPENBLAS_INCLUDE_DIR openblas_config.h PATH_SUFFIXES openblas-pthread openblas)
+if(NOT TENON_OPENBLAS_ARCHIVE OR NOT TENON_OPENBLAS_INCLUDE_DIR)
+  message(FATAL_ERROR
+    "cpu-tbb needs the static library and the headers of OpenBLAS, in its pthread flavour "
+    "(Debian and Ubuntu: libopenblas-pthread-dev). Install them, name them with "
+    "-DTENON_OPENBLAS_ARCHIVE and -DTENON_OPENBLAS_INCLUDE_DIR, or pass -DTENON_BUILD_CPU_TBB=OFF.")
+endif()
+find_package(Threads REQUIRED)
+
+add_library(tenon_openblas MODULE environment.cpp routines.cpp)
+target_include_directories(tenon_openblas SYSTEM PRIVATE ${TENON_OPENBLAS_INCLUDE_DIR})
+target_link_libraries(tenon_openblas PRIVATE tenon::sdk ${TENON_OPENBLAS_ARCHIVE} Threads::Threads)
+target_link_options(tenon_openblas PRIVATE LINKER:--no-undefined LINKER:--exclude-libs=ALL
+                    LINKER:--wrap=getenv LINKER:-z,noexecstack)
+set_target_properties(tenon_openblas PROPERTIES PREFIX "" OUTPUT_NAME cpu-tbb-openblas
+                                                LIBRARY_OUTPUT_DIRECTORY ${TENON_PRIVATE_DIR})
+
+add_dependencies(tenon_cpu_tbb tenon_openblas)
+set_property(SOURCE ../linalg/blas.cpp TARGET_DIRECTORY tenon_cpu_tbb PROPERTY COMPILE_DEFINITIONS
+             TENON_OPENBLAS_FILE="$<TARGET_FILE_NAME:tenon_openblas>")
+target_link_libraries(tenon_cpu_tbb PRIVATE ${CMAKE_DL_LIBS})

@@ -1,0 +1,158 @@
+#include "routines.hpp"
+
+#include <cblas.h>
+#include <semaphore.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <string_view>
+
+static_assert(std::is_same_v<blasint, int>, "expected an OpenBLAS with 32-bit integers");
+
+// NOLINTBEGIN(readability-identifier-naming): LAPACK's names
+extern "C" {
+using Potrf = int(const char* triangle, const int* n, void* a, const int* stride, int* info);
+using Getrf = int(const int* m, const int* n, void* a, const int* stride, int* pivots, int* info);
+Potrf spotrf_, dpotrf_, cpotrf_, zpotrf_;
+Getrf sgetrf_, dgetrf_, cgetrf_, zgetrf_;
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace tenon::cpu {
+namespace {
+
+using plugin::Matrix;
+
+/// OpenBLAS lends each call a buffer from a fixed table, and fails when that runs out. The table
+/// has twice as many entries as the build's MAX_THREADS, and at least 50.
+int buffer_count() {
+  constexpr std::string_view key = "MAX_THREADS=";
+  const std::string_view config = openblas_get_config();
+  const std::size_t found = config.find(key);
+  const int threads = found == std::string_view::npos ? 0 : std::atoi(&config[found + key.size()]);
+  constexpr int kept_by_openblas = 2;
+  return std::max(50, 2 * threads) - kept_by_openblas;
+}
+
+/// The right to one of those buffers. POSIX, since g++ 12's std::counting_semaphore loses wake-ups.
+class Turn {
+ public:
+  Turn() {
+    while (sem_wait(free_buffers()) != 0 && errno == EINTR) {
+    }
+  }
+  ~Turn() { sem_post(free_buffers()); }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+
+ private:
+  static sem_t* free_buffers() {
+    static sem_t semaphore;
+    [[maybe_unused]] static const int started = sem_init(&semaphore, 0, buffer_count());
+    return &semaphore;
+  }
+};
+
+template <class T>
+bool is_row_major(const Matrix<T>& matrix) {
+  return matrix.column_stride == 1 && matrix.row_stride >= matrix.columns;
+}
+
+template <class T>
+int leading(const Matrix<T>& matrix) {
+  return static_cast<int>(is_row_major(matrix) ? matrix.row_stride : matrix.column_stride);
+}
+
+/// The one of four routines that takes T.
+template <class T, class... Routines>
+constexpr auto pick(Routines*... routines) {
+  constexpr auto index = static_cast<std::size_t>(dtype_of<T>) - TENON_FLOAT32;
+  return std::get<index>(std::tuple{routines...});
+}
+
+template <class T>
+void gemm(T alpha, Matrix<const T> a, Matrix<const T> b, bool conjugate_b, T beta, Matrix<T> c) {
+  const auto routine = dtype_of<T> == complex64 ? cblas_cgemm : cblas_zgemm;
+  const CBLAS_TRANSPOSE a_form = is_row_major(a) ? CblasNoTrans : CblasTrans;
+  const CBLAS_TRANSPOSE b_plain = is_row_major(b) ? CblasNoTrans : CblasTrans;
+  const CBLAS_TRANSPOSE b_conjugate = is_row_major(b) ? CblasConjNoTrans : CblasConjTrans;
+  const Turn turn;
+  routine(CblasRowMajor, a_form, conjugate_b ? b_conjugate : b_plain, c.rows, c.columns, a.columns,
+          &alpha, a.data, leading(a), b.data, leading(b), &beta, c.data, leading(c));
+}
+
+template <class T>
+void trsm(CBLAS_SIDE side, CBLAS_UPLO triangle, CBLAS_TRANSPOSE form, CBLAS_DIAG diagonal,
+          Matrix<const T> a, Matrix<T> b) {
+  const auto routine = pick<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm);
+  const CBLAS_ORDER order = is_row_major(b) ? CblasRowMajor : CblasColMajor;
+  const auto call = [&](auto alpha) {
+    const Turn turn;
+    routine(order, side, triangle, form, diagonal, b.rows, b.columns, alpha, a.data, leading(a),
+            b.data, leading(b));
+  };
+  const T one = 1;
+  if constexpr (is_complex_v<T>) {
+    call(&one);
+  } else {
+    call(one);
+  }
+}
+
+template <class T, bool lower>
+void solve_triangle(Matrix<const T> lu, Matrix<T> b) {
+  const bool transposed = is_row_major(lu) != is_row_major(b);
+  trsm(CblasLeft, lower != transposed ? CblasLower : CblasUpper,
+       transposed ? CblasTrans : CblasNoTrans, lower ? CblasUnit : CblasNonUnit, lu, b);
+}
+
+template <class T>
+void solve_adjoint(Matrix<const T> l, Matrix<T> b) {
+  trsm(CblasRight, CblasLower, CblasConjTrans, CblasNonUnit, l, b);
+}
+
+template <class T>
+int potrf(Matrix<T> a) {
+  const int order = static_cast<int>(a.rows);
+  const int stride = leading(a);
+  int info = 0;
+  const Turn turn;
+  // LAPACK sees the transpose, whose upper factor is the transpose of our lower one.
+  pick<T>(spotrf_, dpotrf_, cpotrf_, zpotrf_)("U", &order, a.data, &stride, &info);
+  return info;
+}
+
+template <class T>
+void getrf(Matrix<T> a, int* pivots) {
+  const int rows = static_cast<int>(a.rows);
+  const int columns = static_cast<int>(a.columns);
+  const int stride = leading(a);
+  int info = 0;
+  const Turn turn;
+  pick<T>(sgetrf_, dgetrf_, cgetrf_, zgetrf_)(&rows, &columns, a.data, &stride, pivots, &info);
+}
+
+template <class T>
+constexpr BlasRoutines<T> routines_for() {
+  BlasRoutines<T> routines{
+      nullptr, solve_triangle<T, true>, solve_triangle<T, false>, solve_adjoint<T>, potrf<T>,
+      getrf<T>};
+  if constexpr (is_complex_v<T>) {
+    routines.gemm = gemm<T>;
+  }
+  return routines;
+}
+
+constexpr Blas all_routines{routines_for<float>(), routines_for<double>(),
+                            routines_for<std::complex<float>>(),
+                            routines_for<std::complex<double>>()};
+
+}  // namespace
+
+// The serial flavour has no locks, and the OpenMP flavour takes its thread count from elsewhere.
+const Blas* tenon_openblas_routines() {
+  return openblas_get_parallel() == OPENBLAS_THREAD ? &all_routines : nullptr;
+}
+
+}  // namespace tenon::cpu
