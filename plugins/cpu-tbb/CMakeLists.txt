@@ -10,3 +10,5 @@ target_compile_options(tenon_cpu_tbb PRIVATE -fno-math-errno)
 # Each further Highway target compiles every vector kernel once more.
 target_compile_definitions(tenon_cpu_tbb PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+
+add_subdirectory(openblas)

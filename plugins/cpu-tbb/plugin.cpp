@@ -7,6 +7,7 @@
 
 #include "device/capabilities.hpp"
 #include "device/device.hpp"
+#include "linalg/linalg.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -49,6 +50,14 @@ constexpr tenon_plugin make_table() {
   };
   table.empty_cache = [](void* device) { device_of(device).pool.trim(); };
   table.usage = [](void* device, tenon_usage* usage) { device_of(device).pool.report(*usage); };
+
+  table.supports = kernel<Device, supports>;
+  table.matmul = kernel<Device, matmul>;
+  table.einsum = kernel<Device, einsum>;
+  table.cholesky = kernel<Device, cholesky>;
+  table.solve = kernel<Device, solve_by_lu>;
+  table.inv = kernel<Device, solve_by_lu>;
+  table.det = kernel<Device, solve_by_lu>;
 
   return table;
 }

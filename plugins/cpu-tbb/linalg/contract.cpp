@@ -1,0 +1,212 @@
+// `matmul` and `einsum`: chooses a method by shape and strides, and spreads it over the threads.
+#include <limits>
+#include <tenon/plugin/guard.hpp>
+
+#include "linalg/blas.hpp"
+#include "linalg/direct.hpp"
+#include "linalg/gemm.hpp"
+#include "linalg/linalg.hpp"
+#include "linalg/repack.hpp"
+
+namespace tenon::cpu::linalg {
+namespace {
+
+enum class Method : std::uint8_t { rows, dots, gemm };
+
+/// How many uses of an element repay a copy of it.
+constexpr int64_t reuse_for_copy = 8;
+
+bool suits_gemm(const Block& block) {
+  constexpr int64_t cached_bytes = 16 << 10;
+  const bool b_is_cached = block.k.size * block.n.size <= cached_bytes / itemsize(block.b_dtype);
+  return block.n.c == 1 && block.m.c <= std::numeric_limits<int>::max() &&
+         block.m.size >= reuse_for_copy && block.k.size > 8 && !b_is_cached;
+}
+
+Method choose_method(const Block& block) {
+  if (suits_gemm(block)) {
+    return Method::gemm;
+  }
+  const bool b_repays_copy = block.m.size >= reuse_for_copy && block.n.size >= 4;
+  return block.n.c == 1 && (block.n.b == 1 || b_repays_copy) ? Method::rows : Method::dots;
+}
+
+void run_direct(Threads& threads, const Product& product, BlockKernel kernel) {
+  constexpr int64_t piece_work = 1 << 14;
+  constexpr int64_t task_work = 1 << 16;
+  const Block& whole = product.block;
+  int64_t work = whole.k.size;
+  const auto cut = [&](const Axis& axis, int64_t multiple) {
+    const int64_t length = std::min(axis.size, round_up(divide_up(piece_work, work), multiple));
+    work *= length;
+    return length;
+  };
+  // Where neighbours in the result read neighbouring memory, a piece takes a long run of them.
+  const int64_t columns = cut(whole.n, whole.n.b == 1 ? 512 : 16);
+  const int64_t rows = cut(whole.m, 8);
+  const int64_t entries = cut(whole.batch, whole.batch.c == 1 ? 8 : 1);
+  const int64_t column_pieces = divide_up(whole.n.size, columns);
+  const int64_t matrix_pieces = divide_up(whole.m.size, rows) * column_pieces;
+  const int64_t block_pieces = divide_up(whole.batch.size, entries) * matrix_pieces;
+  const int64_t pieces = product.block_count() * block_pieces;
+  threads.parallel_for(pieces, divide_up(task_work, work), [&](int64_t begin, int64_t end) {
+    for (int64_t piece = begin; piece < end; ++piece) {
+      Block block = product.block_at(piece / block_pieces);
+      block.narrow(block.batch, piece % block_pieces / matrix_pieces * entries, entries);
+      block.narrow(block.m, piece % matrix_pieces / column_pieces * rows, rows);
+      block.narrow(block.n, piece % column_pieces * columns, columns);
+      kernel(block);
+    }
+  });
+}
+
+void run(Device& device, const Product& product, Method method) {
+  if (method == Method::gemm) {
+    run_gemm(device, product);
+    return;
+  }
+  const auto find_kernel = method == Method::rows ? rows_kernel : dots_kernel;
+  run_direct(device.threads, product, find_kernel(device.isa, product.block));
+}
+
+/// Adds `count` runs of `size` numbers pairwise, and overwrites them on the way.
+template <class T>
+void add_runs(T* runs, int64_t count, int64_t size, T* total) {
+  for (; count > 1; count = divide_up(count, 2)) {
+    const T* upper = runs + (divide_up(count, 2) * size);
+    for (int64_t index = 0; index < count / 2 * size; ++index) {
+      runs[index] += upper[index];
+    }
+  }
+  std::copy_n(runs, size, total);
+}
+
+/// A long sum with few results is cut into runs, for the threads and for accuracy.
+void run_in_runs(Device& device, Product& product, Method method, int64_t wanted) {
+  Block& block = product.block;
+  const Axis k = block.k;
+  void* const result = block.c;
+  const int64_t size = product.result_size();
+  const int64_t length = round_up(divide_up(k.size, wanted), 16);
+  const int64_t whole_runs = k.size / length;
+  const int64_t runs = divide_up(k.size, length);
+  const Scratch<std::byte> sums(device.pool, runs * size * itemsize(block.c_dtype()));
+  if (block.batch.size > 1) {
+    product.outer[product.outer_rank++] = block.batch;
+  }
+  block.c = sums.data();
+  block.batch = {whole_runs, length * k.a, length * k.b, size};
+  block.k.size = length;
+  run(device, product, method);
+  if (runs > whole_runs) {
+    block.advance(block.batch, whole_runs);
+    block.batch.size = 1;
+    block.k.size = k.size % length;
+    run(device, product, method);
+  }
+  visit_inexact(block.c_dtype(), [&]<class T>() {
+    add_runs(reinterpret_cast<T*>(sums.data()), runs, size, static_cast<T*>(result));
+  });
+}
+
+void multiply_inexact(Device& device, Product& product) {
+  const Block& block = product.block;
+  const Method method = choose_method(block);
+  std::optional<Repacked> copy;
+  if (method == Method::gemm && is_complex(block.a_dtype)) {
+    require_blas();
+  } else if (method == Method::rows && block.n.b != 1) {
+    copy.emplace(device, product, Operand::b);
+  } else if (method == Method::dots && block.k.a != 1 && block.k.b == 1 && block.k.size >= 8 &&
+             block.n.size >= reuse_for_copy) {
+    copy.emplace(device, product, Operand::a);
+  }
+  constexpr int64_t shortest_run = 2048;
+  constexpr int64_t most_sums = 1 << 18;
+  const int64_t runs = std::min(block.k.size / shortest_run, most_sums / product.result_size());
+  if (runs >= 4) {
+    run_in_runs(device, product, method, runs);
+  } else {
+    run(device, product, method);
+  }
+}
+
+template <class Half>
+void multiply_halves(Device& device, Product& product) {
+  auto* const result = static_cast<Half*>(product.block.c);
+  const int64_t size = product.result_size();
+  const Repacked a(device, product, Operand::a);
+  const Repacked b(device, product, Operand::b);
+  const Scratch<float> sums(device.pool, size);
+  product.block.c = sums.data();
+  multiply_inexact(device, product);
+  device.threads.parallel_for(size, 1 << 15, [&](int64_t begin, int64_t end) {
+    std::transform(&sums[begin], sums.data() + end, result + begin, convert<Half, float>);
+  });
+}
+
+void multiply(Device& device, Product& product) {
+  const DType dtype = product.block.a_dtype;
+  if (is_integer(dtype)) {
+    run_direct(device.threads, product, integer_kernel(dtype));
+  } else if (dtype == float16) {
+    multiply_halves<Float16>(device, product);
+  } else if (dtype == bfloat16) {
+    multiply_halves<BFloat16>(device, product);
+  } else {
+    multiply_inexact(device, product);
+  }
+}
+
+/// Whether there is enough arithmetic to repay copies that gather the axes into large matrices.
+bool is_scattered(const Product& product) {
+  const Block& block = product.block;
+  int64_t rows = block.m.size * (block.batch.b == 0 ? block.batch.size : 1);
+  int64_t columns = block.n.size * (block.batch.a == 0 ? block.batch.size : 1);
+  for (const Axis& axis : product.outer_axes()) {
+    rows *= axis.b == 0 ? axis.size : 1;
+    columns *= axis.a == 0 ? axis.size : 1;
+  }
+  constexpr int64_t large = 16;
+  constexpr int64_t ample = 64;
+  return std::min({rows, columns, block.k.size}) >= large &&
+         (block.n.c != 1 || block.m.size < std::min(rows, ample) ||
+          block.n.size < std::min(columns, ample));
+}
+
+Product accepted_einsum(const tenon_call& call) {
+  const std::optional<Product> product = einsum_product(call);
+  if (!product) {
+    plugin::decline("the summed axes cannot be walked as one");
+  }
+  if (is_scattered(*product)) {
+    plugin::decline("the product is quicker after a transpose");
+  }
+  if (product->block.a_dtype != product->block.b_dtype && suits_gemm(product->block)) {
+    plugin::decline("a large product of complex by real is quicker after a cast");
+  }
+  return *product;
+}
+
+}  // namespace
+}  // namespace tenon::cpu::linalg
+
+namespace tenon::cpu {
+
+void matmul(Device& device, const tenon_call& call) {
+  linalg::Product product = linalg::matmul_product(call);
+  linalg::multiply(device, product);
+}
+
+void einsum(Device& device, const tenon_call& call) {
+  linalg::Product product = linalg::accepted_einsum(call);
+  linalg::multiply(device, product);
+}
+
+void supports(Device& /*device*/, const tenon_call& call) {
+  if (call.slot == TENON_SLOT_EINSUM) {
+    linalg::accepted_einsum(call);
+  }
+}
+
+}  // namespace tenon::cpu
