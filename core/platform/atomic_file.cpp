@@ -1,0 +1,108 @@
+#include "platform/atomic_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+#include <string>
+#include <system_error>
+#include <tuple>
+#include <utility>
+
+namespace tenon::core {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check(bool succeeded) {
+  if (!succeeded) {
+    throw std::system_error(errno, std::generic_category());
+  }
+}
+
+class OutputFile {
+ public:
+  OutputFile(const fs::path& path, int flags, mode_t mode = 0)
+      : descriptor_(::open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, mode)) {
+    check(descriptor_ >= 0);
+  }
+  ~OutputFile() {
+    if (descriptor_ >= 0) {
+      ::close(descriptor_);
+    }
+  }
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  void write(std::initializer_list<std::string_view> parts) const {
+    for (std::string_view rest : parts) {
+      while (!rest.empty()) {
+        const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
+        check(written >= 0 || errno == EINTR);
+        rest.remove_prefix(written > 0 ? written : 0);
+      }
+    }
+  }
+
+  /// As far as the user's rights and the file system allow.
+  void take_permissions(const struct stat& older) const {
+    std::ignore = ::fchown(descriptor_, older.st_uid, older.st_gid);
+    std::ignore = ::fchmod(descriptor_, older.st_mode & 0777U);
+  }
+
+  /// Some file systems report a full disk only now.
+  void finish() {
+    check(::fsync(descriptor_) == 0 || errno == EINVAL || errno == ENOTSUP);
+    check(::close(std::exchange(descriptor_, -1)) == 0);
+  }
+
+ private:
+  int descriptor_;
+};
+
+/// The file at the end of a chain of links, which need not exist yet.
+fs::path follow_links(fs::path path) {
+  while (fs::is_symlink(path)) {
+    path = path.parent_path() / fs::read_symlink(path);
+  }
+  return path;
+}
+
+fs::path temporary_beside(const fs::path& target) {
+  std::random_device entropy;
+  return target.parent_path() /
+         (".tenon-" + std::to_string(entropy()) + std::to_string(entropy()) + ".tmp");
+}
+
+}  // namespace
+
+void write_atomically(const fs::path& path, std::initializer_list<std::string_view> parts) {
+  struct stat older{};
+  const bool exists = ::stat(path.c_str(), &older) == 0;
+  check(exists || errno == ENOENT);  // This also reports a loop of links.
+  if (exists && !S_ISREG(older.st_mode)) {
+    OutputFile(path, 0).write(parts);
+    return;
+  }
+  // Renaming asks only for the folder's permission, and would replace a read-only file.
+  check(!exists || ::access(path.c_str(), W_OK) == 0);
+
+  const fs::path target = follow_links(path);
+  const fs::path temporary = temporary_beside(target);
+  OutputFile file(temporary, O_CREAT | O_EXCL, exists ? 0600 : 0666);
+  try {
+    if (exists) {
+      file.take_permissions(older);
+    }
+    file.write(parts);
+    file.finish();
+    check(::rename(temporary.c_str(), target.c_str()) == 0);
+  } catch (...) {
+    ::unlink(temporary.c_str());
+    throw;
+  }
+}
+
+}  // namespace tenon::core
