@@ -26,6 +26,11 @@ struct BackendName {
 /// are known even when they are not installed. Throws ConfigError with the nearest right spelling.
 BackendName resolve_backend(std::string_view text, std::span<const InstalledBackend> installed);
 
+/// The same, except that "torch" goes by the configuration's `params.device`. Without one it is
+/// "auto".
+BackendName resolve_backend(std::string_view text, std::span<const InstalledBackend> installed,
+                            const Config& config);
+
 /// Checks every backend name, op name and param in `config`, also those that code has set. Throws
 /// ConfigError with the value's origin and the nearest right spelling.
 void check_config(const Config& config, std::span<const InstalledBackend> installed,

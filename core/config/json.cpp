@@ -1,0 +1,40 @@
+#include "config/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace tenon::core {
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string json_list(const std::vector<std::string>& texts) {
+  std::string items;
+  for (const std::string& text : texts) {
+    items += (items.empty() ? "" : ", ") + json_string(text);
+  }
+  return "[" + items + "]";
+}
+
+std::string json_value(std::string_view text) {
+  const bool is_json = !text.starts_with('"') && nlohmann::json::accept(text);
+  return is_json ? std::string(text) : json_string(text);
+}
+
+std::string to_json(const Node& node) {
+  if (node.is(Node::Kind::null)) {
+    return "null";
+  }
+  if (node.is(Node::Kind::scalar)) {
+    return node.quoted ? json_string(node.text) : json_value(node.text);
+  }
+  const bool is_list = node.is(Node::Kind::list);
+  std::string items;
+  for (const Node& child : node.children) {
+    items += items.empty() ? "" : ", ";
+    items += is_list ? to_json(child) : json_string(child.key) + ": " + to_json(child);
+  }
+  return is_list ? "[" + items + "]" : "{" + items + "}";
+}
+
+}  // namespace tenon::core
