@@ -22,3 +22,7 @@ target_link_libraries(tenon
   PUBLIC tenon::sdk
   PRIVATE Boost::headers Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json yaml-cpp
           Threads::Threads ${CMAKE_DL_LIBS})
+
+add_subdirectory(probe)
+add_dependencies(tenon tenon_probe)
+configure_file(${PROJECT_SOURCE_DIR}/config/global.yaml ${TENON_PRIVATE_DIR}/global.yaml COPYONLY)

@@ -1,0 +1,14 @@
+// Loads one library into this process and checks the table that it gives.
+#pragma once
+
+#include <tenon/plugin.h>
+
+#include <filesystem>
+
+namespace tenon::core {
+
+/// A copy of this host's size: what an older plugin lacks is null. Throws PluginError with the
+/// reason.
+tenon_plugin load_table(const std::filesystem::path& file);
+
+}  // namespace tenon::core
