@@ -7,6 +7,7 @@
 
 #include "device/capabilities.hpp"
 #include "device/device.hpp"
+#include "fft/fft.hpp"
 #include "linalg/linalg.hpp"
 
 namespace tenon::cpu {
@@ -48,8 +49,13 @@ constexpr tenon_plugin make_table() {
   table.release = [](void* device, void* buffer, std::uint64_t bytes) {
     device_of(device).pool.release(buffer, bytes);
   };
-  table.empty_cache = [](void* device) { device_of(device).pool.trim(); };
+  table.empty_cache = [](void* device) {
+    device_of(device).fft_plans.clear();
+    device_of(device).pool.trim();
+  };
   table.usage = [](void* device, tenon_usage* usage) { device_of(device).pool.report(*usage); };
+
+  table.fft = kernel<Device, fft>;
 
   table.supports = kernel<Device, supports>;
   table.matmul = kernel<Device, matmul>;

@@ -8,6 +8,7 @@
 #include "device/isa.hpp"
 #include "device/pool.hpp"
 #include "device/threads.hpp"
+#include "fft/plan_cache.hpp"
 
 namespace tenon::cpu {
 
@@ -20,6 +21,7 @@ struct Device {
   Isa isa;
   Threads threads;
   Pool pool;
+  fourier::PlanCache fft_plans;
 
   std::string capabilities;
 };

@@ -1,0 +1,35 @@
+// Lines that are too few to fill a tile, or too long for one, transformed one at a time.
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "fft/split.hpp"
+
+namespace tenon::cpu::fourier {
+
+template <class T>
+class LinePlan final : public Plan {
+ public:
+  LinePlan(Device& device, Extents extents);
+
+  void run(Device& device, const Batch<T>& batch) const;
+
+  [[nodiscard]] std::size_t bytes() const override;
+
+ private:
+  void run_line(Device& device, const Batch<T>& batch, const T* in, T* out) const;
+  void transform(Device& device, const T* in, T* out, bool inverse, T scale) const;
+  void transform_core(Device& device, const T* in, T* out, bool inverse, T scale) const;
+  void untangle(Device& device, const T* in, T* out, bool inverse) const;
+
+  const Kernels<T>& kernels_;
+  Extents extents_;
+  Split<T> split_;  ///< Of the core's length, or of the chirp's.
+  std::optional<Chirp<T>> chirp_;
+  std::vector<std::complex<T>> untangling_;
+};
+
+}  // namespace tenon::cpu::fourier
