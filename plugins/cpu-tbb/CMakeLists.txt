@@ -5,8 +5,11 @@ find_library(SLEEF_LIBRARY sleef REQUIRED)
 tenon_sources(sources device map random linalg fft order)
 tenon_add_plugin(tenon_cpu_tbb cpu-tbb ${TENON_PLUGIN_DIR} plugin.cpp ${sources})
 target_include_directories(tenon_cpu_tbb PRIVATE .)
-target_link_libraries(tenon_cpu_tbb PRIVATE TBB::tbb hwy::hwy ${SLEEF_LIBRARY})
+target_link_libraries(tenon_cpu_tbb PRIVATE TBB::tbb hwy::hwy hwy::hwy_contrib ${SLEEF_LIBRARY})
 target_compile_options(tenon_cpu_tbb PRIVATE -fno-math-errno)
+# These leave their loops to the compiler, which at -O2 vectorises none of unknown length.
+set_source_files_properties(order/indexing.cpp order/scan.cpp order/sort.cpp
+                            PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 # Each further Highway target compiles every vector kernel once more.
 target_compile_definitions(tenon_cpu_tbb PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")

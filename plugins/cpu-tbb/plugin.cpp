@@ -9,6 +9,7 @@
 #include "device/device.hpp"
 #include "fft/fft.hpp"
 #include "linalg/linalg.hpp"
+#include "order/order.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -56,6 +57,10 @@ constexpr tenon_plugin make_table() {
   table.usage = [](void* device, tenon_usage* usage) { device_of(device).pool.report(*usage); };
 
   table.fft = kernel<Device, fft>;
+  table.sort = kernel<Device, sort>;
+  table.scan = kernel<Device, scan>;
+  table.gather = kernel<Device, gather>;
+  table.scatter = kernel<Device, scatter>;
 
   table.supports = kernel<Device, supports>;
   table.matmul = kernel<Device, matmul>;

@@ -1,0 +1,13 @@
+// The slots that move or accumulate elements along one axis.
+#pragma once
+
+#include "device/device.hpp"
+
+namespace tenon::cpu {
+
+void sort(Device& device, const tenon_call& call);
+void scan(Device& device, const tenon_call& call);
+void gather(Device& device, const tenon_call& call);
+void scatter(Device& device, const tenon_call& call);
+
+}  // namespace tenon::cpu
