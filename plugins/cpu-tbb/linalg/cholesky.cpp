@@ -1,8 +1,9 @@
 // Cholesky by blocks of columns: factor one, then subtract it from all that lie to its right.
 #include "linalg/blas.hpp"
+#include "linalg/copy.hpp"
 #include "linalg/decompose.hpp"
 #include "linalg/diagonal.hpp"
-#include "linalg/gemm.hpp"
+#include "linalg/triangle.hpp"
 
 namespace tenon::cpu::linalg {
 namespace {
@@ -37,22 +38,6 @@ std::int32_t factor_diagonal(Matrix<T> l, int64_t first) {
   }
   const int failed = passed != 0 ? passed : stopped;
   return failed != 0 ? static_cast<std::int32_t>(first + failed) : 0;
-}
-
-/// b = b inverse(corner^H). By halves, since most of the work then falls to the quicker gemm.
-template <class T>
-void solve_below(Device& device, Matrix<const T> corner, Matrix<T> b) {
-  const int64_t half = corner.rows / 2;
-  if (half < 16 || is_complex_v<T>) {
-    blas<T>().solve_adjoint(corner, b);
-    return;
-  }
-  const Matrix<T> left = window(b, 0, 0, b.rows, half);
-  const Matrix<T> right = window(b, 0, half, b.rows, block);
-  solve_below(device, window(corner, 0, 0, half, half), left);
-  gemm_tile(device, Gemm<T>{read_only(left), transposed(window(corner, half, 0, block, half)),
-                            right, Update::subtract});
-  solve_below(device, window(corner, half, half, block, block), right);
 }
 
 /// Subtracts the finished columns from `first` on from the rest, and factors the next diagonal
@@ -95,7 +80,8 @@ std::int32_t factor(Device& device, Matrix<const T> a, Matrix<T> l) {
     const Matrix<T> below = window(l, first + block, first, l.rows, block);
     device.threads.parallel_for(below.rows, height, [&](int64_t begin, int64_t end) {
       for (int64_t row = begin; row < end; row += height) {
-        solve_below(device, corner, window(below, row, 0, height, block));
+        solve_triangle(device, Triangle::conjugate_lower, corner,
+                       transposed(window(below, row, 0, height, block)));
       }
     });
     info = update_rest(device, l, first);

@@ -1,6 +1,7 @@
 // `matmul` and `einsum`: chooses a method by shape and strides, and spreads it over the threads.
 #include <limits>
 #include <tenon/plugin/guard.hpp>
+#include <utility>
 
 #include "linalg/blas.hpp"
 #include "linalg/direct.hpp"
@@ -19,15 +20,27 @@ constexpr int64_t reuse_for_copy = 8;
 bool suits_gemm(const Block& block) {
   constexpr int64_t cached_bytes = 16 << 10;
   const bool b_is_cached = block.k.size * block.n.size <= cached_bytes / itemsize(block.b_dtype);
-  return block.n.c == 1 && block.m.c <= std::numeric_limits<int>::max() &&
-         block.m.size >= reuse_for_copy && block.k.size > 8 && !b_is_cached;
+  if (block.n.c != 1 || block.m.c > std::numeric_limits<int>::max() || b_is_cached) {
+    return false;
+  }
+  if (is_complex(block.a_dtype) && is_complex(block.b_dtype)) {
+    return block.k.size > 8;
+  }
+  // Packing b pays sooner if its rows cannot be read in place.
+  return block.k.size > 8 && block.m.size >= (block.n.b == 1 ? 3 : 1) * reuse_for_copy;
+}
+
+/// Whether the innermost loop of all three tensors is the batch, as in `tm,tm->m`.
+bool batch_is_contiguous(const Block& block) {
+  return block.batch.a == 1 && block.batch.b == 1 && block.batch.c == 1;
 }
 
 Method choose_method(const Block& block) {
   if (suits_gemm(block)) {
     return Method::gemm;
   }
-  const bool b_repays_copy = block.m.size >= reuse_for_copy && block.n.size >= 4;
+  const bool dots_are_short = block.k.size < 8 && block.m.size > 2 && block.n.size >= 64;
+  const bool b_repays_copy = block.m.size >= reuse_for_copy || dots_are_short;
   return block.n.c == 1 && (block.n.b == 1 || b_repays_copy) ? Method::rows : Method::dots;
 }
 
@@ -110,8 +123,12 @@ void run_in_runs(Device& device, Product& product, Method method, int64_t wanted
 }
 
 void multiply_inexact(Device& device, Product& product) {
-  const Block& block = product.block;
-  const Method method = choose_method(block);
+  Block& block = product.block;
+  Method method = choose_method(block);
+  if (batch_is_contiguous(block) && !is_complex(block.c_dtype())) {
+    std::swap(block.batch, block.n);
+    method = Method::rows;
+  }
   std::optional<Repacked> copy;
   if (method == Method::gemm && is_complex(block.a_dtype)) {
     require_blas();

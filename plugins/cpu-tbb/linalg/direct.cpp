@@ -13,7 +13,7 @@ HWY_BEFORE_NAMESPACE();
 namespace tenon::cpu::linalg::HWY_NAMESPACE {
 namespace {
 
-/// What is too short for whole vectors goes on in 128 bits, and then in single lanes.
+/// A sum that is too short for whole vectors goes on in 128 bits, and then in single lanes.
 template <class D, class T = hn::TFromD<D>>
 using Narrower = hn::CappedTag<T, (lane_count<D> * sizeof(T) > 16) ? 16 / sizeof(T) : 1>;
 
@@ -36,57 +36,80 @@ struct Operands {
   }
 };
 
-template <class A, class B>
+template <class A, class B, bool elementwise>
 class Rows {
  public:
-  static void run(const Block& block) {
+  static void run(const Block& block) { with_lanes<typename Place::Widest>(block); }
+
+ private:
+  using Place = Operands<A, B>;
+  using C = typename Place::C;
+  static constexpr int height = is_complex_v<C> ? 2 : 4;
+
+  explicit Rows(const Block& block) : m_(block.m), k_(block.k), columns_(block.n.size) {}
+
+  template <class D>
+  static void with_lanes(const Block& block) {
+    if constexpr (lane_count<D> > 1) {
+      if (block.n.size < lane_count<D>) {
+        with_lanes<hn::Half<D>>(block);
+        return;
+      }
+    }
     // A wide b is streamed a few rows at a time. Short runs also keep the rounding error small.
-    const int64_t depth = block.n.size * sizeof(B) > 512 ? 16 : 128;
+    const int64_t depth = block.n.size * sizeof(B) > 512 || block.m.size == 1 ? 16 : 128;
     Rows rows{block};
     for (int64_t entry = 0; entry < block.batch.size; ++entry) {
       const Place matrix = Place::of(block).at(block.batch, entry);
       for (int64_t first = 0; first < block.k.size; first += depth) {
         rows.k_.size = std::min(depth, block.k.size - first);
         rows.update_ = first == 0 ? Update::assign : Update::add;
-        rows.all_rows(matrix.at(block.k, first));
+        rows.template all_rows<D>(matrix.at(block.k, first));
       }
     }
   }
 
- private:
-  using Place = Operands<A, B>;
-  using C = typename Place::C;
-  using Widest = typename Place::Widest;
-
-  explicit Rows(const Block& block) : m_(block.m), k_(block.k), columns_(block.n.size) {}
-
+  template <class D>
   HWY_INLINE void all_rows(Place matrix) const {
-    constexpr int parts = is_complex_v<C> ? 2 : 1;
     int64_t row = 0;
-    for (; row + 4 <= m_.size; row += 4) {
-      strip<Widest, 4, 2 / parts>(matrix.at(m_, row), 0);
+    for (; row + height <= m_.size; row += height) {
+      strip<D, height>(matrix.at(m_, row));
     }
     for (; row < m_.size; ++row) {
-      strip<Widest, 1, 4 / parts>(matrix.at(m_, row), 0);
+      strip<D, 1>(matrix.at(m_, row));
     }
   }
 
-  /// Covers the columns from `column` on, with ever narrower tiles.
+  /// Never leaves less than a vector's width, so that the last two vectors can overlap to fit.
+  template <class D, int rows>
+  HWY_INLINE void strip(Place place) const {
+    constexpr int64_t lanes = lane_count<D>;
+    constexpr Axis n{0, elementwise ? 1 : 0, 1, 1};
+    int64_t left = columns_;
+    if constexpr (rows == 1 && !is_complex_v<C> && lanes == lane_count<typename Place::Widest>) {
+      for (; left >= 5 * lanes; left -= 4 * lanes) {
+        tile<D, rows, 4>(place.at(n, columns_ - left), lanes);
+      }
+    }
+    while (left > 0) {
+      if (left == lanes || (left > 2 * lanes && left < 3 * lanes)) {
+        tile<D, rows, 1>(place.at(n, columns_ - left), lanes);
+        left -= lanes;
+      } else {
+        const int64_t step = std::min(lanes, left - lanes);
+        tile<D, rows, 2>(place.at(n, columns_ - left), step);
+        left -= lanes + step;
+      }
+    }
+  }
+
   template <class D, int rows, int vectors>
-  HWY_INLINE void strip(Place place, int64_t column) const {
-    constexpr int64_t width = vectors * lane_count<D>;
-    for (; column + width <= columns_; column += width) {
-      Tile<C, D, rows, vectors> tile;
-      for (int64_t step = 0; step < k_.size; ++step) {
-        tile.add(place.a + (step * k_.a), m_.a, place.b + (step * k_.b) + column);
-      }
-      tile.write(place.c + column, m_.c, update_);
+  HWY_INLINE void tile(Place place, int64_t step) const {
+    Tile<C, D, rows, vectors> sums(step);
+    for (int64_t term = 0; term < k_.size; ++term) {
+      sums.template add<elementwise>(place.a + (term * k_.a), m_.a, place.b + (term * k_.b));
     }
-    if constexpr (width > 1) {
-      if (column < columns_) {
-        strip<std::conditional_t<vectors == 1, Narrower<D>, D>, rows, 1>(place, column);
-      }
-    }
+    sums.write(place.c, m_.c, update_);
   }
 
   Axis m_;
@@ -194,7 +217,16 @@ BlockKernel for_dtypes(const Block& block) {
                                               : for_kinds<Kernel, double>(block);
 }
 
-BlockKernel find_rows(const Block& block) { return for_dtypes<Rows>(block); }
+template <class A, class B>
+using MatrixRows = Rows<A, B, false>;
+
+BlockKernel find_rows(const Block& block) {
+  if (block.n.a == 0) {
+    return for_dtypes<MatrixRows>(block);
+  }
+  return block.a_dtype == float32 ? Rows<float, float, true>::run : Rows<double, double, true>::run;
+}
+
 BlockKernel find_dots(const Block& block) { return for_dtypes<Dots>(block); }
 
 }  // namespace

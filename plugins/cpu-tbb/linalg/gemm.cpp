@@ -24,8 +24,12 @@ TileShape tile_shape(const Block& block, TileShape tile, int64_t wanted) {
   const auto count = [&] {
     return divide_up(block.m.size, tile.rows) * divide_up(block.n.size, tile.columns);
   };
+  const auto work = [&] {
+    return std::min(tile.rows, block.m.size) * std::min(tile.columns, block.n.size) *
+           std::min(block.k.size, 2 * task_work);
+  };
   tile = {piece_length(block.m.size, tile.rows, 12), piece_length(block.n.size, tile.columns, 64)};
-  while (count() < wanted && tile.rows * tile.columns >= 2 * task_work / block.k.size) {
+  while (count() < wanted && work() >= 2 * task_work) {
     if (tile.columns > std::max<int64_t>(tile.rows, 64)) {
       tile.columns = round_up(tile.columns / 2, 64);
     } else if (tile.rows > 48) {
@@ -51,8 +55,9 @@ void run_gemm(Device& device, const Product& product) {
   const int64_t matrices = product.block_count() * whole.batch.size;
   // OpenBLAS's rounding depends on the cuts, so complex tiles may not depend on the thread count.
   const int64_t threads = device.threads.count();
+  const int64_t complex_columns = whole.m.size < 8 ? 2048 : 384;
   const TileShape tile = is_complex(whole.a_dtype)
-                             ? tile_shape(whole, {384, 384}, divide_up(4, matrices))
+                             ? tile_shape(whole, {384, complex_columns}, divide_up(4, matrices))
                              : tile_shape(whole, {2048, 1024 / itemsize(whole.a_dtype)},
                                           divide_up(4 * (threads - 1), matrices));
   const int64_t row_tiles = divide_up(whole.m.size, tile.rows);

@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "linalg/blas.hpp"
+#include "linalg/copy.hpp"
 #include "linalg/gemm.hpp"
 
 namespace tenon::cpu::linalg {

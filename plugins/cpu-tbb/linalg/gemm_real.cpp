@@ -1,4 +1,5 @@
 // A block of b is packed to stay in the L2 cache, and strips of a pass over it from the L1 cache.
+#include "linalg/copy.hpp"
 #include "linalg/gemm.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -63,29 +64,22 @@ class Packed {
 
   /// Into rows that lie `max_depth` apart, so that the kernel's offsets are constants.
   static void pack_a(Matrix<const T> a, T* strip) {
-    if (a.column_stride == 1 || a.rows < height) {
-      std::fill(strip + (a.rows * max_depth), strip + (height * max_depth), T{});
-      copy_matrix(a, row_major(strip, height, max_depth));
-      return;
-    }
-    for (int64_t column = 0; column < a.columns; ++column) {
-#pragma GCC unroll 8
-      for (int row = 0; row < height; ++row) {
-        strip[(row * max_depth) + column] = a(row, column);
-      }
-    }
+    std::fill(strip + (a.rows * max_depth), strip + (height * max_depth), T{});
+    copy_matrix(a, row_major(strip, height, max_depth));
   }
 
   /// In row r, only the columns up to r + `reach` are needed.
   static void sweep(Matrix<const T> a, const T* panels, Matrix<T> c, Update update, int64_t reach) {
     alignas(64) T strip[height * max_depth];
     const int64_t depth = a.columns;
+    // Each tile fetches its share of the next strip.
+    const int64_t slice = round_up(divide_up(depth, divide_up(c.columns, width)), line);
     for (int64_t row = 0; row < c.rows; row += height) {
       pack_a(window(a, row, 0, height, depth), strip);
       const int64_t end = std::min(c.columns, row + height + reach);
-      for (int64_t column = 0, next = row + height; column < end; column += width, ++next) {
-        if (a.column_stride == 1 && next < std::min(c.rows, row + (2 * height))) {
-          prefetch(&a(next, 0), depth);
+      for (int64_t column = 0, ahead = 0; column < end; column += width, ahead += slice) {
+        if (row + height < c.rows && ahead < depth) {
+          prefetch(window(a, row + height, ahead, height, slice));
         }
         const T* panel = panels + (column * depth);
         if (row + height <= c.rows && column + width <= c.columns) {
@@ -97,19 +91,30 @@ class Packed {
     }
   }
 
-  static HWY_INLINE void prefetch(const T* data, int64_t count) {
-    for (int64_t index = 0; index < count; index += line) {
-      hwy::Prefetch(data + index);
+  static HWY_INLINE void prefetch(Matrix<const T> a) {
+    if (a.column_stride != 1) {
+      for (int64_t column = 0; column < a.columns; ++column) {
+        hwy::Prefetch(&a(a.rows - 1, column));
+      }
+      return;
+    }
+    for (int64_t row = 0; row < a.rows; ++row) {
+      for (int64_t column = 0; column < a.columns; column += line) {
+        hwy::Prefetch(&a(row, column));
+      }
     }
   }
 
   template <int tile_vectors>
   static HWY_NOINLINE void multiply(const T* strip, const T* panel, int64_t depth, T* c,
                                     int64_t c_stride, Update update) {
+    constexpr int64_t last = (tile_vectors * lanes) - 1;
 #pragma GCC unroll 8
     for (int row = 0; row < height; ++row) {
-      prefetch(c + (row * c_stride), tile_vectors * lanes);
-      hwy::Prefetch(c + (row * c_stride) + (tile_vectors * lanes) - 1);
+      for (int64_t column = 0; column < last; column += line) {
+        hwy::Prefetch(c + (row * c_stride) + column);
+      }
+      hwy::Prefetch(c + (row * c_stride) + last);
     }
     Tile<T, D, height, tile_vectors> tile;
 #pragma GCC unroll 4

@@ -19,6 +19,7 @@ void sum_columns(const T* a, const T* b, T* c, const Axis& n, const Axis& k) {
       sums[column] = static_cast<T>(sums[column] + (factor * b_row[column * b_stride]));
     }
   }
+#pragma GCC unroll 4
   for (int column = 0; column < width; ++column) {
     c[column * n.c] = sums[column];
   }

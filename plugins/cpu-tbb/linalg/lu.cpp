@@ -3,9 +3,10 @@
 #include <utility>
 
 #include "linalg/blas.hpp"
+#include "linalg/copy.hpp"
 #include "linalg/decompose.hpp"
 #include "linalg/diagonal.hpp"
-#include "linalg/gemm.hpp"
+#include "linalg/triangle.hpp"
 
 namespace tenon::cpu::linalg {
 namespace {
@@ -16,7 +17,8 @@ class Lu {
   Lu(Device& device, int64_t n)
       : device_(device),
         n_(n),
-        block_(n < 768 ? 64 : 128),
+        block_(n < 1536 ? 64 : 128),
+        strip_(n < 512 ? 64 : 128),
         // An odd number of cache lines, so that a row's elements fall into different cache sets.
         stride_(round_up(n, 2 * line) + line),
         storage_(device.pool, n * stride_),
@@ -25,7 +27,7 @@ class Lu {
         lu_{storage_.data(), n, n, 1, stride_} {}
 
   void factor(Matrix<const T> a) {
-    for_strips(0, n_, [&](int64_t column) {
+    for_strips(0, n_, block_, [&](int64_t column) {
       copy_matrix(transposed(window(a, 0, column, n_, block_)),
                   transposed(window(lu_, 0, column, n_, block_)));
       if (column == 0) {
@@ -34,7 +36,7 @@ class Lu {
     });
     for (int64_t first = 0; first + block_ < n_; first += block_) {
       // The next panel is factored while the other threads are still updating.
-      for_strips(first + block_, n_, [&](int64_t column) {
+      for_strips(first + block_, n_, strip_, [&](int64_t column) {
         update_strip(first, column);
         if (column == first + block_) {
           factor_panel(column);
@@ -55,18 +57,20 @@ class Lu {
 
   /// Solves for `b`, or for the identity if that is null.
   void solve(const Matrix<const T>* b, Matrix<T> x) {
-    for_strips(0, n_ - block_, [&](int64_t column) { swap_rows(column, column + block_, n_); });
+    for_strips(0, n_ - block_, block_, [&](int64_t column) {
+      swap_rows(window(lu_, 0, column, n_, block_), column + block_, n_);
+    });
     std::iota(sources_.data(), sources_.data() + n_, 0);
     for (int64_t row = 0; row < n_; ++row) {
       std::swap(sources_[row], sources_[pivots_[row]]);
     }
-    const int64_t width = std::max(block_, round_up((1 << 18) / (n_ * n_), 64));
+    const int64_t width = std::max(strip_, round_up((1 << 18) / (n_ * n_), 64));
     device_.threads.parallel_for(x.columns, width, [&](int64_t begin, int64_t end) {
       for (int64_t column = begin; column < end; column += width) {
         const Matrix<T> strip = window(x, 0, column, n_, width);
         fill_permuted(b, column, strip);
-        substitute(window(read_only(lu_), 0, 0, n_, n_), strip, true);
-        substitute(window(read_only(lu_), 0, 0, n_, n_), strip, false);
+        solve_triangle(device_, Triangle::unit_lower, read_only(lu_), strip);
+        solve_triangle(device_, Triangle::upper, read_only(lu_), strip);
       }
     });
   }
@@ -78,12 +82,12 @@ class Lu {
     return [this](int64_t index) { return lu_(index, index); };
   }
 
-  /// Calls `body` with the first column of each strip in [first, last).
+  /// Calls `body` with the first column of each strip of `width` in [first, last).
   template <class Body>
-  void for_strips(int64_t first, int64_t last, const Body& body) {
-    const int64_t grain = n_ <= 2 * block_ ? n_ : block_;
+  void for_strips(int64_t first, int64_t last, int64_t width, const Body& body) {
+    const int64_t grain = n_ <= 2 * block_ ? n_ : width;
     device_.threads.parallel_for(last - first, grain, [&](int64_t begin, int64_t end) {
-      for (int64_t offset = begin; offset < end; offset += block_) {
+      for (int64_t offset = begin; offset < end; offset += width) {
         body(first + offset);
       }
     });
@@ -97,10 +101,10 @@ class Lu {
     }
   }
 
-  /// Applies the swaps of rows [first, last) to the strip that starts at `column`.
-  void swap_rows(int64_t column, int64_t first, int64_t last) {
-    for (int64_t index = column; index < std::min(n_, column + block_); ++index) {
-      T* values = &lu_(0, index);
+  /// Applies the swaps of rows [first, last) to some of the columns.
+  void swap_rows(Matrix<T> columns, int64_t first, int64_t last) {
+    for (int64_t index = 0; index < columns.columns; ++index) {
+      T* values = &columns(0, index);
       for (int64_t row = first; row < last; ++row) {
         std::swap(values[row], values[pivots_[row]]);
       }
@@ -109,26 +113,12 @@ class Lu {
 
   void update_strip(int64_t first, int64_t column) {
     const int64_t rest = first + block_;
-    const Matrix<T> top = window(lu_, first, column, block_, block_);
-    swap_rows(column, first, rest);
-    substitute(window(read_only(lu_), first, first, block_, block_), top, true);
-    subtract(window(read_only(lu_), rest, first, n_, block_), top,
-             window(lu_, rest, column, n_, block_));
-  }
-
-  /// c -= a b, where c is row-major or column-major.
-  void subtract(Matrix<const T> a, Matrix<T> b, Matrix<T> c) {
-    if (c.column_stride == 1) {
-      gemm_tile(device_, Gemm<T>{a, read_only(b), c, Update::subtract});
-    } else {
-      gemm_tile(device_,
-                Gemm<T>{transposed(read_only(b)), transposed(a), transposed(c), Update::subtract});
-    }
-  }
-
-  /// Divides b by the lower or the upper factor in `square`.
-  void substitute(Matrix<const T> square, Matrix<T> b, bool lower) {
-    (lower ? blas<T>().solve_lower : blas<T>().solve_upper)(square, b);
+    const Matrix<const T> panel = window(read_only(lu_), first, first, n_, block_);
+    const Matrix<T> top = window(lu_, first, column, block_, strip_);
+    swap_rows(window(lu_, 0, column, n_, strip_), first, rest);
+    solve_triangle(device_, Triangle::unit_lower, window(panel, 0, 0, block_, block_), top);
+    subtract_product(device_, window(panel, block_, 0, n_, block_), read_only(top),
+                     window(lu_, rest, column, n_, strip_));
   }
 
   void fill_permuted(const Matrix<const T>* b, int64_t first_column, Matrix<T> strip) const {
@@ -143,7 +133,8 @@ class Lu {
 
   Device& device_;
   int64_t n_;
-  int64_t block_;
+  int64_t block_;  ///< The columns that are factored together.
+  int64_t strip_;  ///< The columns that one task updates.
   int64_t stride_;
   Scratch<T> storage_;
   Scratch<int> pivots_;   ///< The row that each row was swapped with, in turn.

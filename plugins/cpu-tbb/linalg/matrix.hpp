@@ -56,26 +56,4 @@ Matrix<T> row_major(T* data, int64_t rows, int64_t columns) {
   return {data, rows, columns, columns, 1};
 }
 
-/// Copies and converts into a matrix with contiguous rows.
-template <class From, class To>
-void copy_matrix(Matrix<const From> from, Matrix<To> to) {
-  // Unless the source is read in order too, go by strips whose cache lines stay at hand.
-  const int64_t strip = from.column_stride == 1 ? from.columns : 32;
-  for (int64_t first = 0; first < from.columns; first += strip) {
-    const int64_t last = std::min(from.columns, first + strip);
-    for (int64_t row = 0; row < from.rows; ++row) {
-      To* target = &to(row, 0);
-      if constexpr (std::is_same_v<From, To>) {
-        if (from.column_stride == 1) {
-          std::copy_n(&from(row, 0), from.columns, target);
-          continue;
-        }
-      }
-      for (int64_t column = first; column < last; ++column) {
-        target[column] = convert<To>(from(row, column));
-      }
-    }
-  }
-}
-
 }  // namespace tenon::cpu::linalg

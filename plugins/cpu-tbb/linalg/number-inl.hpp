@@ -76,30 +76,34 @@ HWY_INLINE void add_product(Number<D, x_complex || y_complex>& sum, const Number
   }
 }
 
-/// Part of a result with elements of type C: `rows` rows of `vectors` vectors.
+/// Part of a result with elements of type C: `rows` rows of `vectors` vectors, which start `step`
+/// elements apart. They may overlap, and so fit a width that is no multiple of a vector's.
 template <class C, class D, int rows, int vectors>
 class Tile {
  public:
-  HWY_INLINE Tile() {
+  HWY_INLINE explicit Tile(int64_t step = lane_count<D>) : step_(step) {
 #pragma GCC unroll 32
     for (auto& sum : sums_) {
       sum = zero<C>(D{});
     }
   }
 
-  /// Adds the product of a column of a and a contiguous row of b.
-  template <class A, class B>
+  /// Adds the product of a column of a and a contiguous row of b. If `elementwise`, each element of
+  /// that column starts a contiguous row too.
+  template <bool elementwise = false, class A, class B>
   HWY_INLINE void add(const A* a, int64_t a_stride, const B* b) {
     NumberOf<B, D> b_row[vectors];
 #pragma GCC unroll 8
     for (int vector = 0; vector < vectors; ++vector) {
-      b_row[vector] = load(D{}, b + (vector * lane_count<D>));
+      b_row[vector] = load(D{}, b + (vector * step_));
     }
 #pragma GCC unroll 8
     for (int row = 0; row < rows; ++row) {
-      const auto factor = broadcast(D{}, a + (row * a_stride));
+      const A* a_row = a + (row * a_stride);
 #pragma GCC unroll 8
       for (int vector = 0; vector < vectors; ++vector) {
+        const auto factor =
+            elementwise ? load(D{}, a_row + (vector * step_)) : broadcast(D{}, a_row);
         add_product(sums_[(row * vectors) + vector], factor, b_row[vector]);
       }
     }
@@ -122,10 +126,11 @@ class Tile {
   }
 
  private:
-  static HWY_INLINE C* place(C* c, int64_t c_stride, int index) {
-    return c + (index / vectors * c_stride) + (index % vectors * lane_count<D>);
+  HWY_INLINE C* place(C* c, int64_t c_stride, int index) const {
+    return c + (index / vectors * c_stride) + (index % vectors * step_);
   }
 
+  int64_t step_;
   NumberOf<C, D> sums_[rows * vectors];
 };
 

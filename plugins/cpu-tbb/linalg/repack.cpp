@@ -1,5 +1,7 @@
 #include "linalg/repack.hpp"
 
+#include "linalg/copy.hpp"
+
 namespace tenon::cpu::linalg {
 namespace {
 

@@ -64,6 +64,18 @@ int leading(const Matrix<T>& matrix) {
   return static_cast<int>(is_row_major(matrix) ? matrix.row_stride : matrix.column_stride);
 }
 
+template <class T>
+CBLAS_ORDER order_of(const Matrix<T>& matrix) {
+  return is_row_major(matrix) ? CblasRowMajor : CblasColMajor;
+}
+
+CBLAS_TRANSPOSE form(bool transposed, bool conjugate) {
+  if (conjugate) {
+    return transposed ? CblasConjTrans : CblasConjNoTrans;
+  }
+  return transposed ? CblasTrans : CblasNoTrans;
+}
+
 /// The one of four routines that takes T.
 template <class T, class... Routines>
 constexpr auto pick(Routines*... routines) {
@@ -71,26 +83,43 @@ constexpr auto pick(Routines*... routines) {
   return std::get<index>(std::tuple{routines...});
 }
 
+/// c = alpha a b + beta c, for a single row a.
 template <class T>
-void gemm(T alpha, Matrix<const T> a, Matrix<const T> b, bool conjugate_b, T beta, Matrix<T> c) {
-  const auto routine = dtype_of<T> == complex64 ? cblas_cgemm : cblas_zgemm;
-  const CBLAS_TRANSPOSE a_form = is_row_major(a) ? CblasNoTrans : CblasTrans;
-  const CBLAS_TRANSPOSE b_plain = is_row_major(b) ? CblasNoTrans : CblasTrans;
-  const CBLAS_TRANSPOSE b_conjugate = is_row_major(b) ? CblasConjNoTrans : CblasConjTrans;
+void gemv(T alpha, Matrix<const T> a, Matrix<const T> b, T beta, Matrix<T> c) {
+  const auto routine = dtype_of<T> == complex64 ? cblas_cgemv : cblas_zgemv;
+  if (beta == T{}) {
+    // Some versions multiply by a zero beta, which would keep a NaN.
+    std::fill_n(c.data, c.columns, T{});
+    beta = 1;
+  }
   const Turn turn;
-  routine(CblasRowMajor, a_form, conjugate_b ? b_conjugate : b_plain, c.rows, c.columns, a.columns,
-          &alpha, a.data, leading(a), b.data, leading(b), &beta, c.data, leading(c));
+  routine(order_of(b), CblasTrans, b.rows, b.columns, &alpha, b.data, leading(b), a.data,
+          a.column_stride, &beta, c.data, 1);
 }
 
 template <class T>
-void trsm(CBLAS_SIDE side, CBLAS_UPLO triangle, CBLAS_TRANSPOSE form, CBLAS_DIAG diagonal,
-          Matrix<const T> a, Matrix<T> b) {
+void gemm(T alpha, Matrix<const T> a, Matrix<const T> b, bool conjugate_b, T beta, Matrix<T> c) {
+  if (a.rows == 1 && !conjugate_b) {
+    gemv(alpha, a, b, beta, c);
+    return;
+  }
+  const auto routine = dtype_of<T> == complex64 ? cblas_cgemm : cblas_zgemm;
+  const Turn turn;
+  routine(CblasRowMajor, form(!is_row_major(a), false), form(!is_row_major(b), conjugate_b), c.rows,
+          c.columns, a.columns, &alpha, a.data, leading(a), b.data, leading(b), &beta, c.data,
+          leading(c));
+}
+
+template <class T>
+void trsm(Triangle triangle, Matrix<const T> square, Matrix<T> b) {
   const auto routine = pick<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm);
-  const CBLAS_ORDER order = is_row_major(b) ? CblasRowMajor : CblasColMajor;
+  const bool transposed = is_row_major(square) != is_row_major(b);
+  const CBLAS_UPLO half = (triangle == Triangle::upper) != transposed ? CblasUpper : CblasLower;
+  const CBLAS_DIAG diagonal = triangle == Triangle::unit_lower ? CblasUnit : CblasNonUnit;
   const auto call = [&](auto alpha) {
     const Turn turn;
-    routine(order, side, triangle, form, diagonal, b.rows, b.columns, alpha, a.data, leading(a),
-            b.data, leading(b));
+    routine(order_of(b), CblasLeft, half, form(transposed, triangle == Triangle::conjugate_lower),
+            diagonal, b.rows, b.columns, alpha, square.data, leading(square), b.data, leading(b));
   };
   const T one = 1;
   if constexpr (is_complex_v<T>) {
@@ -98,18 +127,6 @@ void trsm(CBLAS_SIDE side, CBLAS_UPLO triangle, CBLAS_TRANSPOSE form, CBLAS_DIAG
   } else {
     call(one);
   }
-}
-
-template <class T, bool lower>
-void solve_triangle(Matrix<const T> lu, Matrix<T> b) {
-  const bool transposed = is_row_major(lu) != is_row_major(b);
-  trsm(CblasLeft, lower != transposed ? CblasLower : CblasUpper,
-       transposed ? CblasTrans : CblasNoTrans, lower ? CblasUnit : CblasNonUnit, lu, b);
-}
-
-template <class T>
-void solve_adjoint(Matrix<const T> l, Matrix<T> b) {
-  trsm(CblasRight, CblasLower, CblasConjTrans, CblasNonUnit, l, b);
 }
 
 template <class T>
@@ -135,9 +152,7 @@ void getrf(Matrix<T> a, int* pivots) {
 
 template <class T>
 constexpr BlasRoutines<T> routines_for() {
-  BlasRoutines<T> routines{
-      nullptr, solve_triangle<T, true>, solve_triangle<T, false>, solve_adjoint<T>, potrf<T>,
-      getrf<T>};
+  BlasRoutines<T> routines{nullptr, trsm<T>, potrf<T>, getrf<T>};
   if constexpr (is_complex_v<T>) {
     routines.gemm = gemm<T>;
   }

@@ -8,6 +8,8 @@
 
 namespace tenon::cpu {
 
+enum class Triangle : std::uint8_t { upper, unit_lower, conjugate_lower };
+
 /// In every matrix, either the rows or the columns are contiguous, and they do not overlap.
 template <class T>
 struct BlasRoutines {
@@ -16,12 +18,8 @@ struct BlasRoutines {
 
   /// c = alpha a b + beta c, where c is row-major. Null for real types.
   void (*gemm)(T alpha, Input a, Input b, bool conjugate_b, T beta, Output c);
-  /// b = inverse(l) b, where l is the lower triangle of `lu` with ones on its diagonal.
-  void (*solve_lower)(Input lu, Output b);
-  /// b = inverse(u) b, where u is the upper triangle of `lu`.
-  void (*solve_upper)(Input lu, Output b);
-  /// b = b inverse(l^H), where l is lower triangular. Both are row-major.
-  void (*solve_adjoint)(Input l, Output b);
+  /// b = inverse(t) b, where t is a triangle of `square`.
+  void (*trsm)(Triangle triangle, Input square, Output b);
   /// Cholesky of a row-major lower triangle, in place. Returns LAPACK's `info`.
   int (*potrf)(Output a);
   /// LU of a column-major matrix, in place. Row i was swapped with row `pivots[i] - 1`.
