@@ -18,16 +18,23 @@ enum class Method : std::uint8_t { rows, dots, gemm };
 constexpr int64_t reuse_for_copy = 8;
 
 bool suits_gemm(const Block& block) {
-  constexpr int64_t cached_bytes = 16 << 10;
-  const bool b_is_cached = block.k.size * block.n.size <= cached_bytes / itemsize(block.b_dtype);
-  if (block.n.c != 1 || block.m.c > std::numeric_limits<int>::max() || b_is_cached) {
+  if (block.n.c != 1 || block.m.c > std::numeric_limits<int>::max() || block.k.size <= 8) {
     return false;
   }
+  const int64_t b_size = block.k.size * block.n.size;
   if (is_complex(block.a_dtype) && is_complex(block.b_dtype)) {
-    return block.k.size > 8;
+    return b_size > 512;
   }
-  // Packing b pays sooner if its rows cannot be read in place.
-  return block.k.size > 8 && block.m.size >= (block.n.b == 1 ? 3 : 1) * reuse_for_copy;
+  // Packing pays once b outgrows the L1 cache, and sooner if its rows cannot be read in place.
+  constexpr int64_t cached_bytes = 16 << 10;
+  return b_size > cached_bytes / itemsize(block.b_dtype) &&
+         block.m.size >= (block.n.b == 1 ? 3 : 1) * reuse_for_copy;
+}
+
+/// Whether a has long rows and b too few columns to fill a vector.
+bool suits_long_dots(const Block& block) {
+  return !is_complex(block.c_dtype()) && block.n.size <= 4 && block.k.size >= 64 &&
+         block.k.a == 1 && (block.k.b == 1 || block.m.size >= reuse_for_copy);
 }
 
 /// Whether the innermost loop of all three tensors is the batch, as in `tm,tm->m`.
@@ -36,6 +43,9 @@ bool batch_is_contiguous(const Block& block) {
 }
 
 Method choose_method(const Block& block) {
+  if (suits_long_dots(block)) {
+    return Method::dots;
+  }
   if (suits_gemm(block)) {
     return Method::gemm;
   }
@@ -122,22 +132,33 @@ void run_in_runs(Device& device, Product& product, Method method, int64_t wanted
   });
 }
 
+/// Copies an operand whose strides hinder the method, if it is used often enough.
+void repack_for(Method method, Device& device, Product& product, std::optional<Repacked>& copy) {
+  Block& block = product.block;
+  if (method == Method::rows && block.n.b != 1) {
+    copy.emplace(device, product, Layout::b_by_rows);
+  } else if (method == Method::dots && block.k.size >= 8) {
+    if (block.k.a != 1 && block.k.b == 1 && block.n.size >= reuse_for_copy) {
+      copy.emplace(device, product, Layout::a_by_rows);
+    } else if (block.k.a == 1 && block.k.b != 1 && block.m.size >= reuse_for_copy) {
+      copy.emplace(device, product, Layout::b_by_columns);
+    }
+  }
+}
+
 void multiply_inexact(Device& device, Product& product) {
   Block& block = product.block;
-  Method method = choose_method(block);
+  Method method = Method::rows;
   if (batch_is_contiguous(block) && !is_complex(block.c_dtype())) {
     std::swap(block.batch, block.n);
-    method = Method::rows;
+  } else {
+    method = choose_method(block);
   }
-  std::optional<Repacked> copy;
   if (method == Method::gemm && is_complex(block.a_dtype)) {
     require_blas();
-  } else if (method == Method::rows && block.n.b != 1) {
-    copy.emplace(device, product, Operand::b);
-  } else if (method == Method::dots && block.k.a != 1 && block.k.b == 1 && block.k.size >= 8 &&
-             block.n.size >= reuse_for_copy) {
-    copy.emplace(device, product, Operand::a);
   }
+  std::optional<Repacked> copy;
+  repack_for(method, device, product, copy);
   constexpr int64_t shortest_run = 2048;
   constexpr int64_t most_sums = 1 << 18;
   const int64_t runs = std::min(block.k.size / shortest_run, most_sums / product.result_size());
@@ -152,8 +173,8 @@ template <class Half>
 void multiply_halves(Device& device, Product& product) {
   auto* const result = static_cast<Half*>(product.block.c);
   const int64_t size = product.result_size();
-  const Repacked a(device, product, Operand::a);
-  const Repacked b(device, product, Operand::b);
+  const Repacked a(device, product, Layout::a_by_rows);
+  const Repacked b(device, product, Layout::b_by_rows);
   const Scratch<float> sums(device.pool, size);
   product.block.c = sums.data();
   multiply_inexact(device, product);

@@ -42,6 +42,7 @@ class Packed {
   static constexpr int vectors = (HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64) ? 4 : 2;
   static constexpr int64_t width = vectors * lanes;
   static constexpr int64_t max_depth = 256;
+static constexpr int64_t max_band = 4 * height;
   static constexpr int64_t max_columns = 1024 / sizeof(T);
 
   /// Into panels of `width` columns, each row-major and padded with zeros.
@@ -63,23 +64,28 @@ class Packed {
   }
 
   /// Into rows that lie `max_depth` apart, so that the kernel's offsets are constants.
-  static void pack_a(Matrix<const T> a, T* strip) {
-    std::fill(strip + (a.rows * max_depth), strip + (height * max_depth), T{});
-    copy_matrix(a, row_major(strip, height, max_depth));
+  static void pack_a(Matrix<const T> a, T* strips) {
+    std::fill(strips + (a.rows * max_depth), strips + (round_up(a.rows, height) * max_depth), T{});
+    copy_matrix(a, row_major(strips, a.rows, max_depth));
   }
 
   /// In row r, only the columns up to r + `reach` are needed.
   static void sweep(Matrix<const T> a, const T* panels, Matrix<T> c, Update update, int64_t reach) {
-    alignas(64) T strip[height * max_depth];
+    alignas(64) T strips[max_band * max_depth];
+    // A transposed a is packed several strips at a time, to use whole cache lines.
+    const int64_t band = a.column_stride == 1 ? height : max_band;
     const int64_t depth = a.columns;
-    // Each tile fetches its share of the next strip.
+    // Each tile fetches its share of a later strip.
     const int64_t slice = round_up(divide_up(depth, divide_up(c.columns, width)), line);
     for (int64_t row = 0; row < c.rows; row += height) {
-      pack_a(window(a, row, 0, height, depth), strip);
+      if (row % band == 0) {
+        pack_a(window(a, row, 0, band, depth), strips);
+      }
+      const T* strip = strips + (row % band * max_depth);
       const int64_t end = std::min(c.columns, row + height + reach);
       for (int64_t column = 0, ahead = 0; column < end; column += width, ahead += slice) {
-        if (row + height < c.rows && ahead < depth) {
-          prefetch(window(a, row + height, ahead, height, slice));
+        if (row + band < c.rows && ahead < depth) {
+          prefetch(window(a, row + band, ahead, height, slice));
         }
         const T* panel = panels + (column * depth);
         if (row + height <= c.rows && column + width <= c.columns) {

@@ -35,9 +35,9 @@ void copy_dense(Threads& threads, const tenon_view& source, void* target) {
 
 }  // namespace
 
-Repacked::Repacked(Device& device, Product& product, Operand operand) {
+Repacked::Repacked(Device& device, Product& product, Layout layout) {
   Block& block = product.block;
-  const bool is_a = operand == Operand::a;
+  const bool is_a = layout == Layout::a_by_rows;
   const auto stride = is_a ? &Axis::a : &Axis::b;
   const void*& data = is_a ? block.a : block.b;
   DType& dtype = is_a ? block.a_dtype : block.b_dtype;
@@ -50,8 +50,9 @@ Repacked::Repacked(Device& device, Product& product, Operand operand) {
       axes[rank++] = &axis;
     }
   }
-  axes[rank++] = is_a ? &block.m : &block.k;
-  axes[rank++] = is_a ? &block.k : &block.n;
+  Axis* const kept = is_a ? &block.m : &block.n;
+  axes[rank++] = layout == Layout::b_by_rows ? &block.k : kept;
+  axes[rank++] = layout == Layout::b_by_rows ? kept : &block.k;
 
   std::array<int64_t, axes.size()> shape{};
   std::array<int64_t, axes.size()> strides{};

@@ -8,13 +8,13 @@
 
 namespace tenon::cpu::linalg {
 
-enum class Operand : std::uint8_t { a, b };
+enum class Layout : std::uint8_t { a_by_rows, b_by_rows, b_by_columns };
 
-/// Points a product at a row-major copy of one operand, which lives as long as this object.
+/// Points a product at a dense copy of one operand, which lives as long as this object.
 /// 16-bit floats become float32, and an axis along which the operand repeats is not copied out.
 class Repacked {
  public:
-  Repacked(Device& device, Product& product, Operand operand);
+  Repacked(Device& device, Product& product, Layout layout);
 
  private:
   std::optional<Scratch<std::byte>> copy_;
