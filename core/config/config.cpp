@@ -104,9 +104,9 @@ void read_environment(Config& config) {
 }
 
 /// "a.b" and a value, as the document {a: {b: value}}.
-core::Node nest(std::string_view key, core::Node value, int parts_left = most_key_parts) {
+core::YamlNode nest(std::string_view key, core::YamlNode value, int parts_left = most_key_parts) {
   const std::size_t dot = parts_left > 1 ? key.find('.') : std::string_view::npos;
-  core::Node mapping{.kind = core::Node::Kind::mapping};
+  core::YamlNode mapping{.kind = core::YamlNode::Kind::mapping};
   mapping.children.push_back(dot == std::string_view::npos
                                  ? std::move(value)
                                  : nest(key.substr(dot + 1), std::move(value), parts_left - 1));

@@ -21,16 +21,16 @@ std::string json_value(std::string_view text) {
   return is_json ? std::string(text) : json_string(text);
 }
 
-std::string to_json(const Node& node) {
-  if (node.is(Node::Kind::null)) {
+std::string to_json(const YamlNode& node) {
+  if (node.is(YamlNode::Kind::null)) {
     return "null";
   }
-  if (node.is(Node::Kind::scalar)) {
+  if (node.is(YamlNode::Kind::scalar)) {
     return node.quoted ? json_string(node.text) : json_value(node.text);
   }
-  const bool is_list = node.is(Node::Kind::list);
+  const bool is_list = node.is(YamlNode::Kind::list);
   std::string items;
-  for (const Node& child : node.children) {
+  for (const YamlNode& child : node.children) {
     items += items.empty() ? "" : ", ";
     items += is_list ? to_json(child) : json_string(child.key) + ": " + to_json(child);
   }

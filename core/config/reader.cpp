@@ -17,12 +17,12 @@
 namespace tenon::core {
 namespace {
 
-using Kind = Node::Kind;
+using Kind = YamlNode::Kind;
 using Keys = std::span<const std::string_view>;
 
 constexpr std::size_t most_entries = 1000;
 
-std::string describe(const Node& node) {
+std::string describe(const YamlNode& node) {
   switch (node.kind) {
     case Kind::scalar:
       return in_quotes(node.text);
@@ -36,7 +36,7 @@ std::string describe(const Node& node) {
   return "nothing";
 }
 
-std::string text_of(const Node& node) {
+std::string text_of(const YamlNode& node) {
   if (!node.is(Kind::scalar) || trim(node.text).empty()) {
     throw ConfigError("expected one value, got " + describe(node));
   }
@@ -44,7 +44,7 @@ std::string text_of(const Node& node) {
 }
 
 /// A single value is a list of one.
-std::vector<std::string> texts_of(const Node& node) {
+std::vector<std::string> texts_of(const YamlNode& node) {
   if (node.is(Kind::mapping)) {
     throw ConfigError("expected a list, got a mapping");
   }
@@ -56,7 +56,7 @@ std::vector<std::string> texts_of(const Node& node) {
   return texts;
 }
 
-FallbackPolicy policy_of(const Node& node) {
+FallbackPolicy policy_of(const YamlNode& node) {
   const std::string text = text_of(node);
   const auto* found = std::ranges::find(policy_names, lower_case(text));
   if (found == policy_names.end()) {
@@ -65,7 +65,7 @@ FallbackPolicy policy_of(const Node& node) {
   return static_cast<FallbackPolicy>(found - policy_names.begin());
 }
 
-bool has_effect(const Node& param) {
+bool has_effect(const YamlNode& param) {
   return !param.is(Kind::null) && std::ranges::count(qphase_params, param.key) == 0;
 }
 
@@ -73,8 +73,8 @@ class Reader {
  public:
   Reader(const ReadOptions& options, Config& config) : options_(options), config_(config) {}
 
-  void read_top(const Node& root) {
-    for (const Node* entry : own_entries(root, "the top level", top_keys)) {
+  void read_top(const YamlNode& root) {
+    for (const YamlNode* entry : own_entries(root, "the top level", top_keys)) {
       if (entry->key == "plugins") {
         read_plugins(*entry);
       } else if (entry->key == "routing") {
@@ -86,50 +86,51 @@ class Reader {
   }
 
  private:
-  [[noreturn]] void fail(const Node& node, std::string_view what) const {
+  [[noreturn]] void fail(const YamlNode& node, std::string_view what) const {
     throw ConfigError(fmt::format("{}: {}", options_.source.at(node.line), what));
   }
 
-  [[noreturn]] void fail_unknown(const Node& entry, std::string_view section, Keys known) const {
+  [[noreturn]] void fail_unknown(const YamlNode& entry, std::string_view section,
+                                 Keys known) const {
     fail(entry, fmt::format("{}: unknown key: {}", section, expected_one_of(known, entry.key)));
   }
 
-  void warn(const Node& node, std::string_view what) {
+  void warn(const YamlNode& node, std::string_view what) {
     config_.warnings.push_back(fmt::format("{}: {}", options_.source.at(node.line), what));
   }
 
-  void require_mapping(const Node& node, std::string_view section) const {
+  void require_mapping(const YamlNode& node, std::string_view section) const {
     if (!node.is(Kind::mapping) && !node.is(Kind::null)) {
       fail(node,
            fmt::format("{}: expected lines of `key: value`, got {}", section, describe(node)));
     }
   }
 
-  void require_first(const Node& mapping, const Node& entry) const {
-    if (const Node* first = mapping.find(entry.key); first != &entry) {
+  void require_first(const YamlNode& mapping, const YamlNode& entry) const {
+    if (const YamlNode* first = mapping.find(entry.key); first != &entry) {
       fail(entry, fmt::format("duplicate key {}, first given on line {}", in_quotes(entry.key),
                               first->line));
     }
   }
 
   /// Of a mapping that is Tenon's alone.
-  const std::vector<Node>& entries(const Node& node, std::string_view section) const {
+  const std::vector<YamlNode>& entries(const YamlNode& node, std::string_view section) const {
     require_mapping(node, section);
     if (node.children.size() > most_entries) {
       fail(node, fmt::format("{}: expected at most {} keys", section, most_entries));
     }
-    for (const Node& entry : node.children) {
+    for (const YamlNode& entry : node.children) {
       require_first(node, entry);
     }
     return node.children;
   }
 
   /// Of a mapping that other programs share.
-  std::vector<const Node*> own_entries(const Node& node, std::string_view section,
-                                       Keys known) const {
+  std::vector<const YamlNode*> own_entries(const YamlNode& node, std::string_view section,
+                                           Keys known) const {
     require_mapping(node, section);
-    std::vector<const Node*> own;
-    for (const Node& entry : node.children) {
+    std::vector<const YamlNode*> own;
+    for (const YamlNode& entry : node.children) {
       if (std::ranges::count(known, entry.key) != 0) {
         require_first(node, entry);
         own.push_back(&entry);
@@ -143,7 +144,7 @@ class Reader {
   }
 
   /// Runs `store` and notes the origin, unless a document leaves the value empty.
-  void assign(const Node& node, const std::string& key, const std::function<void()>& store) {
+  void assign(const YamlNode& node, const std::string& key, const std::function<void()>& store) {
     if (!node.is(Kind::null) || !options_.is_document) {
       const std::string origin = options_.source.at(node.line);
       located(origin, key, store);
@@ -151,8 +152,8 @@ class Reader {
     }
   }
 
-  void read_plugins(const Node& plugins) {
-    for (const Node* entry : own_entries(plugins, "plugins", plugins_keys)) {
+  void read_plugins(const YamlNode& plugins) {
+    for (const YamlNode* entry : own_entries(plugins, "plugins", plugins_keys)) {
       if (entry->key == "paths") {
         read_paths(*entry);
       } else if (entry->key == "probe") {
@@ -163,7 +164,7 @@ class Reader {
     }
   }
 
-  void read_paths(const Node& paths) {
+  void read_paths(const YamlNode& paths) {
     if (!options_.may_add_folders && (paths.is(Kind::scalar) || !paths.children.empty())) {
       warn(paths,
            "plugins.paths is ignored: a file that was only found in the working directory may not "
@@ -178,7 +179,7 @@ class Reader {
     });
   }
 
-  void read_backend(const Node& backend) {
+  void read_backend(const YamlNode& backend) {
     if (backend_line_ != 0) {
       fail(backend, fmt::format("backend is given both at the top and under plugins (line {}); "
                                 "keep one",
@@ -194,20 +195,21 @@ class Reader {
     }
   }
 
-  void read_name(const Node& name) {
+  void read_name(const YamlNode& name) {
     assign(name, "plugins.backend.name", [&] { config_.backend = text_of(name); });
   }
 
   /// QPhase also puts params beside the name.
-  void read_name_and_params(const Node& backend) {
-    for (const Node& entry : entries(backend, "plugins.backend")) {
+  void read_name_and_params(const YamlNode& backend) {
+    for (const YamlNode& entry : entries(backend, "plugins.backend")) {
       if (entry.key == "name") {
         read_name(entry);
       } else if (entry.key == "params") {
         read_params(entry);
       } else if (nearest(entry.key, backend_keys)) {
         fail_unknown(entry, "plugins.backend", backend_keys);
-      } else if (const Node* params = backend.find("params"); params && params->find(entry.key)) {
+      } else if (const YamlNode* params = backend.find("params");
+                 params && params->find(entry.key)) {
         fail(entry, fmt::format("duplicate key {}, also under params", in_quotes(entry.key)));
       } else {
         read_param(entry);
@@ -216,9 +218,9 @@ class Reader {
   }
 
   /// QPhase's `backend: {X: {...}}`. The file that QPhase generates lists every backend it has.
-  void read_keyed_by_name(const Node& backend) {
-    const std::vector<Node>& listed = entries(backend, "plugins.backend");
-    for (const Node& entry : listed) {
+  void read_keyed_by_name(const YamlNode& backend) {
+    const std::vector<YamlNode>& listed = entries(backend, "plugins.backend");
+    for (const YamlNode& entry : listed) {
       if (entry.is(Kind::scalar) || entry.is(Kind::list) || nearest(entry.key, backend_keys)) {
         fail_unknown(entry, "plugins.backend", backend_keys);
       }
@@ -233,13 +235,13 @@ class Reader {
     }
   }
 
-  void read_params(const Node& params) {
-    for (const Node& entry : entries(params, "plugins.backend.params")) {
+  void read_params(const YamlNode& params) {
+    for (const YamlNode& entry : entries(params, "plugins.backend.params")) {
       read_param(entry);
     }
   }
 
-  void read_param(const Node& param) {
+  void read_param(const YamlNode& param) {
     assign(param, "plugins.backend.params." + param.key, [&] {
       if (param.is(Kind::null)) {
         config_.params.erase(param.key);
@@ -251,8 +253,8 @@ class Reader {
     });
   }
 
-  void read_routing(const Node& routing) {
-    for (const Node& entry : entries(routing, "routing")) {
+  void read_routing(const YamlNode& routing) {
+    for (const YamlNode& entry : entries(routing, "routing")) {
       if (std::ranges::count(routing_keys, entry.key) == 0) {
         fail_unknown(entry, "routing", routing_keys);
       }
@@ -264,7 +266,7 @@ class Reader {
     }
   }
 
-  void store_routing(const Node& entry) {
+  void store_routing(const YamlNode& entry) {
     if (entry.key == "preferred_backend") {
       config_.preferred_backend = text_of(entry);
     } else if (entry.key == "fallback_backends") {
@@ -280,8 +282,8 @@ class Reader {
     }
   }
 
-  void read_operations(const Node& operations) {
-    for (const Node& entry : entries(operations, "routing.operations")) {
+  void read_operations(const YamlNode& operations) {
+    for (const YamlNode& entry : entries(operations, "routing.operations")) {
       assign(entry, "routing.operations." + entry.key, [&] {
         if (entry.is(Kind::null)) {
           config_.operations.erase(entry.key);
@@ -299,7 +301,7 @@ class Reader {
 
 }  // namespace
 
-void read_config(const Node& root, const ReadOptions& options, Config& config) {
+void read_config(const YamlNode& root, const ReadOptions& options, Config& config) {
   Reader(options, config).read_top(root);
 }
 

@@ -10,7 +10,7 @@
 namespace tenon::core {
 
 struct ReadOptions {
-  Source source;
+  YamlSource source;
   std::filesystem::path folder;  ///< What relative plugin folders start from.
   bool may_add_folders = true;
   /// Whether the text is a whole document, where other programs' sections and empty values are
@@ -19,7 +19,7 @@ struct ReadOptions {
 };
 
 /// Throws ConfigError, and may then have changed `config`.
-void read_config(const Node& root, const ReadOptions& options, Config& config);
+void read_config(const YamlNode& root, const ReadOptions& options, Config& config);
 
 /// `path` with a leading "~" expanded, made absolute from `base` or else the working directory.
 std::string resolve_folder(const std::filesystem::path& path, const std::filesystem::path& base);

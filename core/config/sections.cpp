@@ -9,24 +9,24 @@
 namespace tenon::core {
 namespace {
 
-bool holds_any(const Node& entry, std::span<const std::string_view> keys) {
+bool holds_any(const YamlNode& entry, std::span<const std::string_view> keys) {
   return std::ranges::any_of(keys, [&](std::string_view key) { return entry.find(key); });
 }
 
 /// `routine:` is one letter from `routing:`, so the contents decide.
-bool has_contents_of(const Node& entry, std::string_view meant) {
+bool has_contents_of(const YamlNode& entry, std::string_view meant) {
   if (meant == "routing") {
     return holds_any(entry, routing_keys);
   }
   if (meant == "plugins") {
     return holds_any(entry, plugins_keys);
   }
-  return meant == "backend" || !entry.is(Node::Kind::mapping);
+  return meant == "backend" || !entry.is(YamlNode::Kind::mapping);
 }
 
 /// The section that an entry has fallen out of, as happens when its indentation is lost.
-std::optional<std::string_view> proper_section(const Node& entry, bool at_top) {
-  const bool is_section = entry.is(Node::Kind::mapping);
+std::optional<std::string_view> proper_section(const YamlNode& entry, bool at_top) {
+  const bool is_section = entry.is(YamlNode::Kind::mapping);
   if (std::ranges::count(routing_keys, entry.key) != 0 && !is_section) {
     return "routing";
   }
@@ -41,7 +41,8 @@ std::optional<std::string_view> proper_section(const Node& entry, bool at_top) {
 
 }  // namespace
 
-std::optional<std::string> find_slip(const Node& entry, std::span<const std::string_view> known) {
+std::optional<std::string> find_slip(const YamlNode& entry,
+                                     std::span<const std::string_view> known) {
   const bool at_top = known.data() == top_keys.data();
   const std::string key = in_quotes(entry.key);
   if (entry.key.starts_with("\u00a0")) {

@@ -20,6 +20,7 @@ inline constexpr std::array<std::string_view, 7> routing_keys{
 
 /// For an entry that is none of `known`, at the top or under `plugins`: what is wrong with it, if
 /// it was plainly meant for Tenon.
-std::optional<std::string> find_slip(const Node& entry, std::span<const std::string_view> known);
+std::optional<std::string> find_slip(const YamlNode& entry,
+                                     std::span<const std::string_view> known);
 
 }  // namespace tenon::core

@@ -15,7 +15,7 @@
 namespace tenon::core {
 namespace {
 
-using Kind = Node::Kind;
+using Kind = YamlNode::Kind;
 
 constexpr std::size_t deepest = 64;
 constexpr std::size_t most_nodes = 200'000;
@@ -23,11 +23,11 @@ constexpr std::size_t most_text = 4 * largest_yaml;
 constexpr int most_documents = 8;
 
 /// Entries that the mapping lacks are taken from the mappings under its `<<` keys.
-void apply_merge_keys(Node& mapping) {
-  std::vector<Node> own;
-  std::vector<Node> bases;
+void apply_merge_keys(YamlNode& mapping) {
+  std::vector<YamlNode> own;
+  std::vector<YamlNode> bases;
   std::set<std::string> keys;
-  for (Node& entry : mapping.children) {
+  for (YamlNode& entry : mapping.children) {
     if (entry.key == "<<" && entry.is(Kind::mapping)) {
       bases.push_back(std::move(entry));
     } else if (entry.key == "<<" && entry.is(Kind::list)) {
@@ -37,8 +37,8 @@ void apply_merge_keys(Node& mapping) {
       own.push_back(std::move(entry));
     }
   }
-  for (Node& base : bases) {
-    for (Node& entry : base.children) {
+  for (YamlNode& base : bases) {
+    for (YamlNode& entry : base.children) {
       if (keys.insert(entry.key).second) {
         own.push_back(std::move(entry));
       }
@@ -48,10 +48,10 @@ void apply_merge_keys(Node& mapping) {
 }
 
 /// A mapping's children arrive as key, value, key, value.
-void pair_up(Node& mapping) {
-  std::vector<Node> entries;
+void pair_up(YamlNode& mapping) {
+  std::vector<YamlNode> entries;
   for (std::size_t n = 0; n + 1 < mapping.children.size(); n += 2) {
-    Node& entry = entries.emplace_back(std::move(mapping.children[n + 1]));
+    YamlNode& entry = entries.emplace_back(std::move(mapping.children[n + 1]));
     entry.key = std::move(mapping.children[n].text);
     entry.line = mapping.children[n].line;
   }
@@ -61,7 +61,7 @@ void pair_up(Node& mapping) {
 /// Builds from events, so that the limits hold before anything large exists.
 class TreeBuilder : public YAML::EventHandler {
  public:
-  Node root;
+  YamlNode root;
 
   /// Fails at the latest node.
   [[noreturn]] void refuse(const std::string& why) const { throw YAML::Exception(mark_, why); }
@@ -107,7 +107,7 @@ class TreeBuilder : public YAML::EventHandler {
 
  private:
   /// Counts a copy of `node` towards the limits.
-  void charge(const Node& node, std::size_t depth) {
+  void charge(const YamlNode& node, std::size_t depth) {
     text_ += node.text.size() + node.key.size();
     if (++nodes_ > most_nodes || text_ > most_text) {
       refuse(fmt::format("more than {} values or {} MiB, aliases expanded", most_nodes,
@@ -116,12 +116,12 @@ class TreeBuilder : public YAML::EventHandler {
     if (depth >= deepest) {
       refuse(fmt::format("nested more than {} deep", deepest));
     }
-    for (const Node& child : node.children) {
+    for (const YamlNode& child : node.children) {
       charge(child, depth + 1);
     }
   }
 
-  void open(const Node& node, const YAML::Mark& mark, YAML::anchor_t anchor) {
+  void open(const YamlNode& node, const YAML::Mark& mark, YAML::anchor_t anchor) {
     mark_ = mark;
     charge(node, open_.size());
     open_.emplace_back(node, anchor).first.line = mark.line + 1;
@@ -143,8 +143,8 @@ class TreeBuilder : public YAML::EventHandler {
     }
   }
 
-  std::vector<std::pair<Node, YAML::anchor_t>> open_;
-  std::map<YAML::anchor_t, Node> anchors_;
+  std::vector<std::pair<YamlNode, YAML::anchor_t>> open_;
+  std::map<YAML::anchor_t, YamlNode> anchors_;
   YAML::Mark mark_;
   std::size_t nodes_ = 0;
   std::size_t text_ = 0;
@@ -161,16 +161,16 @@ std::string with_line_feeds(std::string_view text) {
 
 }  // namespace
 
-const Node* Node::find(std::string_view child_key) const {
-  const auto found = std::ranges::find(children, child_key, &Node::key);
+const YamlNode* YamlNode::find(std::string_view child_key) const {
+  const auto found = std::ranges::find(children, child_key, &YamlNode::key);
   return found != children.end() ? &*found : nullptr;
 }
 
-std::string Source::at(int line) const {
+std::string YamlSource::at(int line) const {
   return has_lines ? fmt::format("{}:{}", name, line) : name;
 }
 
-Node parse_yaml(std::string_view text, const Source& source) {
+YamlNode parse_yaml(std::string_view text, const YamlSource& source) {
   if (text.size() > largest_yaml) {
     throw ConfigError(
         fmt::format("{}: expected at most {} MiB of YAML", source.name, largest_yaml >> 20U));

@@ -10,23 +10,23 @@ namespace tenon::core {
 
 inline constexpr std::size_t largest_yaml = 1 << 20;
 
-struct Node {
+struct YamlNode {
   enum class Kind { null, scalar, list, mapping };
 
   Kind kind = Kind::null;
   std::string text;  ///< Of a scalar.
   bool quoted = false;
-  std::vector<Node> children;
+  std::vector<YamlNode> children;
   std::string key;  ///< In the mapping that holds this node. Keys may repeat.
   int line = 1;     ///< That of the key, if there is one.
 
   [[nodiscard]] bool is(Kind other) const { return kind == other; }
   /// The first child with this key, or null.
-  [[nodiscard]] const Node* find(std::string_view child_key) const;
+  [[nodiscard]] const YamlNode* find(std::string_view child_key) const;
 };
 
 /// Where a text came from.
-struct Source {
+struct YamlSource {
   std::string name;
   bool has_lines = true;
 
@@ -35,6 +35,6 @@ struct Source {
 };
 
 /// Takes UTF-8, UTF-16 and UTF-32, and expands aliases and merge keys. Throws ConfigError.
-Node parse_yaml(std::string_view text, const Source& source);
+YamlNode parse_yaml(std::string_view text, const YamlSource& source);
 
 }  // namespace tenon::core
