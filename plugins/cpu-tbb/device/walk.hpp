@@ -15,6 +15,11 @@ class Walk {
   /// One for each operand.
   using Offsets = std::array<std::int64_t, operands>;
 
+  struct Axis {
+    std::int64_t length;
+    Offsets strides;
+  };
+
   Walk() { axes_[0] = {1, {}}; }
 
   /// Adds an axis inside the others. It merges with the last where every operand allows.
@@ -32,6 +37,15 @@ class Walk {
       axes_[++last_] = {length, strides};
     }
     size_ *= length;
+  }
+
+  /// Removes the innermost axis, for the caller to loop over.
+  Axis take_inner() {
+    const Axis inner = axes_[last_];
+    size_ /= inner.length;
+    axes_[last_] = {1, {}};
+    last_ -= last_ > 0 ? 1 : 0;
+    return inner;
   }
 
   [[nodiscard]] std::int64_t size() const { return size_; }
@@ -90,11 +104,6 @@ class Walk {
   }
 
  private:
-  struct Axis {
-    std::int64_t length;
-    Offsets strides;
-  };
-
   std::array<Axis, TENON_MAX_RANK> axes_;
   int last_ = 0;
   std::int64_t size_ = 1;

@@ -14,9 +14,7 @@ namespace order {
 namespace {
 
 constexpr std::int64_t elements_per_task = 16384;
-/// A shorter row is copied faster by a loop than by a call.
-constexpr std::int64_t min_copy_bytes = 64;
-/// Threads that scatter to places closer than this would fight over cache lines.
+/// Threads that write to places closer than this would fight over cache lines.
 constexpr std::int64_t min_share_bytes = 256;
 
 struct Operands {
@@ -32,14 +30,39 @@ struct Operands {
   }
 };
 
-/// Elements [begin, end) of a walk that starts at `origin`.
+/// One thread's part: some rows, from `origin` on.
 struct Piece {
   const Operands& operands;
-  const Walk<3>& walk;
   Walk<3>::Offsets origin;
-  std::int64_t begin;
-  std::int64_t end;
+  const Walk<3>& rows;
+  Walk<3>::Axis row;
 };
+
+/// Whether `size` is at least `chunk`; if so, copies by chunks, of which the last may overlap.
+template <std::size_t chunk>
+inline bool copy_chunks(std::byte* to, const std::byte* from, std::size_t size) {
+  if (size < chunk) {
+    return false;
+  }
+  std::memcpy(to, from, chunk);
+  if (size > 2 * chunk) {
+    std::memcpy(to + chunk, from + chunk, chunk);
+    std::memcpy(to + size - (2 * chunk), from + size - (2 * chunk), chunk);
+  }
+  std::memcpy(to + size - chunk, from + size - chunk, chunk);
+  return true;
+}
+
+/// A call to memcpy would take longer than a short row does.
+inline void copy_row(void* target, const void* source, std::size_t size) {
+  auto* to = static_cast<std::byte*>(target);
+  const auto* from = static_cast<const std::byte*>(source);
+  if (size > 64) {
+    std::memcpy(to, from, size);
+  } else if (!copy_chunks<16>(to, from, size) && !copy_chunks<4>(to, from, size)) {
+    copy_chunks<1>(to, from, size);
+  }
+}
 
 struct Read {
   template <class T>
@@ -48,7 +71,7 @@ struct Read {
   }
   template <class T>
   static void row(T* plain, const T* indexed, std::int64_t count) {
-    std::memcpy(plain, indexed, count * sizeof(T));
+    copy_row(plain, indexed, count * sizeof(T));
   }
 };
 
@@ -59,7 +82,7 @@ struct Write {
   }
   template <class T>
   static void row(const T* plain, T* indexed, std::int64_t count) {
-    std::memcpy(indexed, plain, count * sizeof(T));
+    copy_row(indexed, plain, count * sizeof(T));
   }
 };
 
@@ -76,31 +99,39 @@ struct Add {
   }
 };
 
+/// `count` rows that are `down` apart. Its arguments are values, so that they stay in registers.
+template <class T, class Move>
+[[gnu::noinline]] void move_whole_rows(T* plain, const std::int64_t* position, T* indexed,
+                                       Walk<3>::Offsets down, std::int64_t axis_stride,
+                                       std::int64_t count, std::int64_t length) {
+  for (; count > 0; --count, plain += down[0], position += down[1], indexed += down[2]) {
+    Move::row(plain, indexed + (*position * axis_stride), length);
+  }
+}
+
 template <class T, class Move>
 void move_piece(const Piece& piece) {
   const Operands& operands = piece.operands;
-  T* const plain_data = plugin::View<T>(&operands.plain).data() + piece.origin[0];
-  const std::int64_t* const position_data =
-      plugin::View<const std::int64_t>(&operands.positions).data() + piece.origin[1];
-  T* const indexed_data = plugin::View<T>(&operands.indexed).data() + piece.origin[2];
-  const std::int64_t axis_stride = operands.indexed.strides[operands.axis];
-  const Walk<3>::Offsets steps = piece.walk.inner_strides();
-  const bool rows = steps == Walk<3>::Offsets{1, 0, 1} &&
-                    piece.walk.inner_length() * std::int64_t{sizeof(T)} >= min_copy_bytes;
-  const auto move_run = [=](const Walk<3>::Offsets& offsets, std::int64_t count) {
-    T* plain = plain_data + offsets[0];
-    const std::int64_t* position = position_data + offsets[1];
-    T* indexed = indexed_data + offsets[2];
-    if (rows) {
-      Move::row(plain, indexed + (*position * axis_stride), count);
+  const auto move_rows = [&](const Walk<3>::Offsets& offsets, std::int64_t count) {
+    T* plain = plugin::View<T>(&operands.plain).data() + piece.origin[0] + offsets[0];
+    const std::int64_t* position =
+        plugin::View<const std::int64_t>(&operands.positions).data() + piece.origin[1] + offsets[1];
+    T* indexed = plugin::View<T>(&operands.indexed).data() + piece.origin[2] + offsets[2];
+    const std::int64_t axis_stride = operands.indexed.strides[operands.axis];
+    const Walk<3>::Offsets down = piece.rows.inner_strides();
+    const auto [length, across] = piece.row;
+    if (across[0] == 1 && across[1] == 0 && across[2] == 1) {
+      move_whole_rows<T, Move>(plain, position, indexed, down, axis_stride, count, length);
       return;
     }
-    for (std::int64_t i = 0; i < count; ++i) {
-      Move::one(plain[i * steps[0]],
-                indexed[(position[i * steps[1]] * axis_stride) + (i * steps[2])]);
+    for (; count > 0; --count, plain += down[0], position += down[1], indexed += down[2]) {
+      for (std::int64_t i = 0; i < length; ++i) {
+        const std::int64_t place = (position[i * across[1]] * axis_stride) + (i * across[2]);
+        Move::one(plain[i * across[0]], indexed[place]);
+      }
     }
   };
-  piece.walk.for_each_run(piece.begin, piece.end, move_run);
+  piece.rows.for_each_run(0, piece.rows.size(), move_rows);
 }
 
 using Kernel = void (*)(const Piece&);
@@ -118,27 +149,29 @@ Kernel add_kernel(const tenon_view& view) {
                []<class T>() -> Kernel { return move_piece<Wrapping<T>, Add>; });
 }
 
-/// The axis that threads can share out best, and the least of it for each. Never the indexed axis:
-/// one thread must meet equal positions in order.
+/// The axis that threads share out, and the least of it for each.
 struct Sharing {
   int axis = -1;
   std::int64_t grain = 1;
   std::int64_t pieces = 1;
 };
 
-Sharing choose_sharing(const Operands& operands, int threads) {
+/// The outermost axis that gives every thread some work, or else the best. A scatter never shares
+/// the indexed axis: one thread must meet equal positions in order.
+Sharing choose_sharing(const Operands& operands, bool scatters, int threads) {
+  const tenon_view& written = scatters ? operands.indexed : operands.plain;
   const std::int64_t size = tenon_view_numel(&operands.plain);
   Sharing best;
-  for (int axis = 0; axis < operands.plain.rank && best.pieces < threads; ++axis) {
+  for (int axis = 0; axis < written.rank && best.pieces < threads; ++axis) {
     const std::int64_t length = operands.plain.shape[axis];
-    const std::int64_t step_bytes =
-        std::abs(operands.indexed.strides[axis]) * itemsize(plugin::dtype(operands.indexed));
-    if (axis == operands.axis || length == 1) {
+    if (length == 1 || (scatters && axis == operands.axis)) {
       continue;
     }
-    const std::int64_t grain = std::max({1 + (elements_per_task / (size / length)),
-                                         (min_share_bytes + step_bytes - 1) / step_bytes,
-                                         (length + threads - 1) / threads});
+    const std::int64_t step = std::abs(written.strides[axis]) * itemsize(plugin::dtype(written));
+    // Cutting an inner axis finer than is needed would only shorten the rows.
+    const std::int64_t share = axis == 0 ? 1 : (length + threads - 1) / threads;
+    const std::int64_t grain = std::max(
+        {1 + (elements_per_task / (size / length)), (min_share_bytes + step - 1) / step, share});
     const std::int64_t pieces = (length + grain - 1) / grain;
     if (pieces > best.pieces) {
       best = {axis, grain, pieces};
@@ -147,47 +180,38 @@ Sharing choose_sharing(const Operands& operands, int threads) {
   return best;
 }
 
-/// With axis `narrowed`, if there is one, cut to `length`.
-Walk<3> walk_of(const Operands& operands, int narrowed = -1, std::int64_t length = 0) {
-  Walk<3> walk;
-  for (int axis = 0; axis < operands.plain.rank; ++axis) {
-    walk.add_axis(axis == narrowed ? length : operands.plain.shape[axis], operands.strides(axis));
-  }
-  return walk;
+void run(Device& device, const Operands& operands, Kernel kernel, bool scatters) {
+  const Sharing sharing = choose_sharing(operands, scatters, device.threads.count());
+  const std::int64_t length = sharing.axis < 0 ? 1 : operands.plain.shape[sharing.axis];
+  device.threads.parallel_for(length, sharing.grain, [&](std::int64_t begin, std::int64_t end) {
+    Walk<3> rows;
+    Walk<3>::Offsets origin{};
+    for (int axis = 0; axis < operands.plain.rank; ++axis) {
+      const Walk<3>::Offsets strides = operands.strides(axis);
+      if (axis == sharing.axis) {
+        origin = {begin * strides[0], begin * strides[1], begin * strides[2]};
+      }
+      rows.add_axis(axis == sharing.axis ? end - begin : operands.plain.shape[axis], strides);
+    }
+    const Walk<3>::Axis row = rows.take_inner();
+    kernel({operands, origin, rows, row});
+  });
 }
 
 }  // namespace
 }  // namespace order
 
 void gather(Device& device, const tenon_call& call) {
-  const order::Operands operands{*call.outputs[0], *call.inputs[1], *call.inputs[0],
-                                 call.params.axis->axis};
-  const order::Kernel kernel = order::copy_kernel<order::Read>(operands.plain);
-  const Walk<3> walk = order::walk_of(operands);
-  device.threads.parallel_for(
-      walk.size(), order::elements_per_task,
-      [&](std::int64_t begin, std::int64_t end) { kernel({operands, walk, {}, begin, end}); });
+  const tenon_view& y = *call.outputs[0];
+  order::run(device, {y, *call.inputs[1], *call.inputs[0], call.params.axis->axis},
+             order::copy_kernel<order::Read>(y), false);
 }
 
 void scatter(Device& device, const tenon_call& call) {
-  const order::Operands operands{*call.inputs[0], *call.inputs[1], *call.outputs[0],
-                                 call.params.axis->axis};
-  const order::Kernel kernel = call.params.axis->reduction == TENON_REDUCE_SUM
-                                   ? order::add_kernel(operands.plain)
-                                   : order::copy_kernel<order::Write>(operands.plain);
-  const order::Sharing sharing = order::choose_sharing(operands, device.threads.count());
-  if (sharing.pieces == 1) {
-    const Walk<3> walk = order::walk_of(operands);
-    kernel({operands, walk, {}, 0, walk.size()});
-    return;
-  }
-  const Walk<3>::Offsets steps = operands.strides(sharing.axis);
-  const auto run_share = [&](std::int64_t begin, std::int64_t end) {
-    const Walk<3> walk = order::walk_of(operands, sharing.axis, end - begin);
-    kernel(
-        {operands, walk, {begin * steps[0], begin * steps[1], begin * steps[2]}, 0, walk.size()});
-  };
-  device.threads.parallel_for(operands.plain.shape[sharing.axis], sharing.grain, run_share);
+  const tenon_view& y = *call.outputs[0];
+  const bool adds = call.params.axis->reduction == TENON_REDUCE_SUM;
+  order::run(device, {*call.inputs[0], *call.inputs[1], y, call.params.axis->axis},
+             adds ? order::add_kernel(y) : order::copy_kernel<order::Write>(y), true);
 }
 
 }  // namespace tenon::cpu

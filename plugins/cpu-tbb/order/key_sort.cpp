@@ -15,7 +15,7 @@ constexpr std::int64_t keys_per_task = 4096;
 /// vqsort starts by asking the system for a seed, which takes as long as sorting this many keys.
 constexpr std::int64_t min_vqsort_length = 64;
 /// Beyond this, the network's extra comparisons cost more than they save.
-constexpr std::int64_t max_network_length = 2048;
+constexpr std::int64_t max_network_length = 4096;
 
 /// Moves the keys below `pivot` to the front, with no branch on the data, and counts them.
 template <class Key>
@@ -59,8 +59,8 @@ template <class Key>
 void sort_together(Device& device, const Walk<2>& lines, std::int64_t length,
                    const Coding<Key>& coding, std::int64_t begin, std::int64_t end) {
   constexpr int rows = network_rows<Key>;
-  const Scratch<Key> scratch(device.pool, 2 * rows * length);
-  Key* const keys = scratch.data() + (rows * length);
+  const Scratch<Key> scratch(device.pool, 2 * network_room<Key>(length));
+  Key* const keys = scratch.data() + network_room<Key>(length);
   std::array<Walk<2>::Offsets, rows> offsets;
   std::array<int, rows> notes;
   Walk<2>::Cursor cursor(lines, begin);

@@ -1,7 +1,6 @@
 // Elements as signed integers that sort in the same order.
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -18,39 +17,53 @@ using KeyOf = std::conditional_t<sizeof(T) <= 4, std::int32_t, std::int64_t>;
 template <class T>
 using BitsOf = std::conditional_t<sizeof(T) == 2, std::int16_t, KeyOf<T>>;
 
-/// Every NaN has this key, the next after infinity's.
 template <class T>
-inline constexpr KeyOf<T> nan_key =
-    std::bit_cast<BitsOf<T>>(static_cast<T>(std::numeric_limits<double>::infinity())) + 1;
+inline constexpr KeyOf<T> infinity_key =
+    std::bit_cast<BitsOf<T>>(static_cast<T>(std::numeric_limits<double>::infinity()));
 
-/// What moves an unsigned integer of a key's size into the key's range.
+/// The bits to invert to get from a value to its key, and back: a negative float's magnitude, or
+/// the top bit of an unsigned integer that fills the key.
 template <class T>
-inline constexpr KeyOf<T> key_bias =
-    std::is_unsigned_v<T> && sizeof(T) >= 4 ? std::numeric_limits<KeyOf<T>>::min() : 0;
-
-/// A float's key is its magnitude's bits with its sign, so that both zeros have the key 0.
-template <class T>
-KeyOf<T> key_of(T value) {
-  using Key = KeyOf<T>;
+KeyOf<T> key_toggle(KeyOf<T> bits) {
+  using Limits = std::numeric_limits<KeyOf<T>>;
   if constexpr (std::is_integral_v<T>) {
-    return static_cast<Key>(value) ^ key_bias<T>;
+    return std::is_unsigned_v<T> && sizeof(T) >= 4 ? Limits::min() : 0;
   } else {
-    const Key bits = std::bit_cast<BitsOf<T>>(value);
-    const Key magnitude = bits & std::numeric_limits<BitsOf<T>>::max();
-    const Key sign = bits >> std::numeric_limits<Key>::digits;
-    return magnitude >= nan_key<T> ? nan_key<T> : (magnitude ^ sign) - sign;
+    return (bits >> Limits::digits) & std::numeric_limits<BitsOf<T>>::max();
   }
 }
 
-/// The inverse of `key_of`, as far as there is one: it gives +0, and just one of the NaNs.
+/// Keeps every bit, and so puts -0 (key -1) before 0, and NaNs at either end by their signs.
+template <class T>
+KeyOf<T> exact_key(T value) {
+  KeyOf<T> bits = 0;
+  if constexpr (std::is_integral_v<T>) {
+    bits = convert<KeyOf<T>>(value);
+  } else {
+    bits = std::bit_cast<BitsOf<T>>(value);
+  }
+  return bits ^ key_toggle<T>(bits);
+}
+
 template <class T>
 T value_of(KeyOf<T> key) {
+  const KeyOf<T> bits = key ^ key_toggle<T>(key);
   if constexpr (std::is_integral_v<T>) {
-    return static_cast<T>(key ^ key_bias<T>);
+    return static_cast<T>(bits);
+  } else {
+    return std::bit_cast<T>(static_cast<BitsOf<T>>(bits));
+  }
+}
+
+/// Equal for elements that tie: both zeros have 0, and every NaN has the next after infinity's.
+template <class T>
+KeyOf<T> tying_key(T value) {
+  const KeyOf<T> key = exact_key(value);
+  if constexpr (std::is_integral_v<T>) {
+    return key;
   } else {
     const KeyOf<T> sign = key >> std::numeric_limits<KeyOf<T>>::digits;
-    const KeyOf<T> sign_bit = sign & std::numeric_limits<BitsOf<T>>::min();
-    return std::bit_cast<T>(static_cast<BitsOf<T>>(((key ^ sign) - sign) | sign_bit));
+    return (key ^ sign) > infinity_key<T> ? infinity_key<T> + 1 : key - sign;
   }
 }
 
@@ -65,9 +78,9 @@ std::int64_t key_at(const T& value, int level) {
     if (level == 0) {
       return (std::isnan(value.real()) ? 2 : 0) + (std::isnan(value.imag()) ? 1 : 0);
     }
-    return key_of(level == 1 ? value.real() : value.imag());
+    return tying_key(level == 1 ? value.real() : value.imag());
   } else {
-    return key_of(value);
+    return tying_key(value);
   }
 }
 

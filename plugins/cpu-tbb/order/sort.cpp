@@ -28,7 +28,7 @@ struct Job {
   }
 };
 
-/// Real values are their own keys. The note says whether any is a -0 or a NaN, whose bits are lost.
+/// Real values are their own keys.
 template <class T>
 class ValueCoding final : public Coding<KeyOf<T>> {
   using Key = KeyOf<T>;
@@ -39,40 +39,69 @@ class ValueCoding final : public Coding<KeyOf<T>> {
   int encode(std::int64_t input_offset, Key* keys) const override {
     const Line<const T> x = job_.line<const T>(job_.x, input_offset);
     const Key flip = job_.flip();
-    int lossy = 0;
     for (std::int64_t i = 0; i < x.size; ++i) {
-      const Key key = key_of(x[i]);
-      if constexpr (!std::is_integral_v<T>) {
-        lossy |= key == nan_key<T> ? 1 : 0;
-        lossy |= std::bit_cast<BitsOf<T>>(x[i]) == std::numeric_limits<BitsOf<T>>::min() ? 1 : 0;
-      }
-      keys[i] = key ^ flip;
+      keys[i] = exact_key(x[i]) ^ flip;
     }
-    return lossy;
+    return 0;
   }
 
-  void decode(const Walk<2>::Offsets& offsets, Key* keys, int lossy) const override {
+  void decode(const Walk<2>::Offsets& offsets, Key* keys, int /*note*/) const override {
     const Line<T> y = job_.line<T>(job_.y, offsets[1]);
-    const Key flip = job_.flip();
-    for (std::int64_t i = 0; i < y.size; ++i) {
-      y[i] = value_of<T>(keys[i] ^ flip);
-    }
-    if constexpr (!std::is_integral_v<T>) {
-      if (lossy != 0) {
-        const Line<const T> x = job_.line<const T>(job_.x, offsets[0]);
-        restore(x, keys, 0, y);
-        restore(x, keys, nan_key<T>, y);
-      }
+    if constexpr (std::is_integral_v<T>) {
+      write(keys, y);
+    } else {
+      write_floats(job_.line<const T>(job_.x, offsets[0]), keys, y);
     }
   }
 
  private:
-  /// Copies the elements that share `key` to their places, in the order they came.
-  void restore(Line<const T> x, const Key* keys, Key key, Line<T> y) const {
-    const auto [first, last] = std::equal_range(keys, keys + x.size, key ^ job_.flip());
-    for (std::int64_t from = 0, to = first - keys; to < last - keys; ++from) {
+  static Line<T> part(Line<T> y, std::int64_t first, std::int64_t count) {
+    return {y.data + (first * y.stride), count, y.stride};
+  }
+
+  void write(const Key* keys, Line<T> y) const {
+    const Key flip = job_.flip();
+    for (std::int64_t i = 0; i < y.size; ++i) {
+      y[i] = value_of<T>(keys[i] ^ flip);
+    }
+  }
+
+  /// NaNs and zeros tie although their bits differ, so they are copied in the order they came.
+  void write_floats(Line<const T> x, const Key* keys, Line<T> y) const {
+    const Key* first = keys;
+    const Key* last = keys + y.size;
+    while (first < last && *first < ~infinity_key<T>) {
+      ++first;
+    }
+    while (first < last && last[-1] > infinity_key<T>) {
+      --last;
+    }
+    const std::int64_t count = last - first;
+    const std::int64_t nans = y.size - count;
+    const bool descending = job_.params.descending != 0;
+    const Line<T> numbers = part(y, descending ? nans : 0, count);
+    write(first, numbers);
+    copy_ties(x, infinity_key<T> + 1, part(y, descending ? 0 : count, nans));
+
+    const Key* positive = first_positive(first, count);
+    if (positive > first && positive < last && positive[-1] == -1 && positive[0] == 0) {
+      const Key* zeros = std::lower_bound(first, positive, -1);
+      copy_ties(x, 0, part(numbers, zeros - first, std::upper_bound(positive, last, 0) - zeros));
+    }
+  }
+
+  /// A binary search that does not branch on the keys, since it runs for every line.
+  static const Key* first_positive(const Key* keys, std::int64_t count) {
+    for (; count > 0; count /= 2) {
+      keys += (count - (count / 2)) & (keys[count / 2] >> std::numeric_limits<Key>::digits);
+    }
+    return keys;
+  }
+
+  static void copy_ties(Line<const T> x, Key key, Line<T> y) {
+    for (std::int64_t from = 0, to = 0; to < y.size; ++from) {
       y[to] = x[from];
-      to += key_of(x[from]) == key ? 1 : 0;
+      to += tying_key(x[from]) == key ? 1 : 0;
     }
   }
 
