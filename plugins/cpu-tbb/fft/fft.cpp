@@ -1,6 +1,7 @@
 #include "fft/fft.hpp"
 
 #include <memory>
+#include <tenon/plugin/view.hpp>
 
 #include "fft/line_plan.hpp"
 #include "fft/tile_plan.hpp"
@@ -9,14 +10,17 @@ namespace tenon::cpu {
 namespace fourier {
 namespace {
 
-/// Whether lines go side by side in tiles, rather than one at a time. The shape alone decides,
-/// since the two ways round differently.
-bool prefers_tiles(std::int64_t length, std::int64_t line_count, int lanes) {
+/// Whether lines go side by side in tiles, rather than one at a time, which is slower for strided
+/// lines. The thread count has no say, since the two ways round differently.
+bool prefers_tiles(std::int64_t length, std::int64_t line_count, bool strided, int lanes) {
   if (length <= 128) {
     return true;
   }
   if (length <= 4096) {
     return 2 * line_count > lanes;
+  }
+  if (strided) {
+    return length <= 131072 && line_count >= 2 * lanes;
   }
   return length <= 16384 && line_count >= 4 * lanes;
 }
@@ -47,8 +51,9 @@ void run(Device& device, const tenon_fft_params& params, const tenon_view& x, co
   };
   const Extents extents(params.length, x_parts != y_parts);
   const int lanes = kernels_for<T>(device.isa).lanes;
+  const bool strided = plugin::extent(y, ~plugin::leading_axes(params.axis + 1)) > 1;
   const PlanKey key{params.length, batch.inverse ? y.dtype : x.dtype,
-                    prefers_tiles(extents.core_length(), lines.size(), lanes)};
+                    prefers_tiles(extents.core_length(), lines.size(), strided, lanes)};
   if (key.tiled) {
     run_cached<TilePlan<T>>(device, key, extents, batch);
   } else {

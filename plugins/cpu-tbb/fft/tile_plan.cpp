@@ -16,12 +16,17 @@ std::int64_t staged_length(const Extents& extents) {
 
 /// Points `from` and `to` at the next `count` lines.
 template <class T>
-void take_lines(Walk<2>::Cursor& cursor, int count, int lanes, Lines<const T>& from, Lines<T>& to) {
+void take_lines(Walk<2>::Cursor& cursor, Walk<2>::Offsets steps, int count, int lanes,
+                Lines<const T>& from, Lines<T>& to) {
   int line = 0;
-  for (; line < count; ++line) {
-    from.offsets[line] = cursor.offsets()[0];
-    to.offsets[line] = cursor.offsets()[1];
-    cursor.advance();
+  while (line < count) {
+    const std::int64_t run = std::min<std::int64_t>(cursor.run(), count - line);
+    const auto [input, output] = cursor.offsets();
+    for (std::int64_t i = 0; i < run; ++i, ++line) {
+      from.offsets[line] = input + (i * steps[0]);
+      to.offsets[line] = output + (i * steps[1]);
+    }
+    cursor.advance(run);
   }
   for (; line % lanes != 0; ++line) {
     from.offsets[line] = from.offsets[count - 1];
@@ -64,8 +69,8 @@ void TilePlan<T>::run(Device& device, const Batch<T>& batch) const {
       std::abs(input_step) < std::abs(batch.input_stride) || output_step < batch.output_stride;
   const std::int64_t tile_count = (batch.lines.size() + kernels_.lanes - 1) / kernels_.lanes;
   const std::int64_t per_thread = std::max<std::int64_t>(tile_count / device.threads.count(), 1);
-  const auto tiles_at_once = static_cast<int>(
-      across || extents_.length <= 64 ? std::min<std::int64_t>(per_thread, max_tiles) : 1);
+  const bool grouped = extents_.length <= (across ? 16384 : 64);
+  const int tiles_at_once = grouped ? std::min<std::int64_t>(per_thread, max_tiles) : 1;
   const std::int64_t group = tiles_at_once * kernels_.lanes;
   const std::int64_t grain = group * (1 + (elements_per_task / (group * stages_.length)));
   device.threads.parallel_for(batch.lines.size(), grain, [&](std::int64_t begin, std::int64_t end) {
@@ -97,7 +102,7 @@ void TilePlan<T>::run_lines(Device& device, const Batch<T>& batch, std::int64_t 
   Walk<2>::Cursor cursor(batch.lines, begin);
   for (std::int64_t first = begin; first < end; first += from.count) {
     const auto count = static_cast<int>(std::min<std::int64_t>(tiles_at_once * lanes, end - first));
-    take_lines(cursor, count, lanes, from, to);
+    take_lines(cursor, batch.lines.inner_strides(), count, lanes, from, to);
     kernels_.load(from, {1, sign}, tiles.data() + pitch, pitch);
     T* tile = tiles.data();
     for (int line = 0; line < count; line += lanes, tile += pitch) {
