@@ -1,17 +1,175 @@
 #include "device/pool.hpp"
 
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <mutex>
 #include <new>
+#include <string>
+#include <tenon/plugin/guard.hpp>
 
 namespace tenon::cpu {
+namespace {
 
-void* Pool::allocate(std::uint64_t bytes) { return ::operator new(bytes, std::align_val_t{64}); }
+constexpr std::uint64_t alignment = 64;
+constexpr std::uint64_t huge_page = 2U << 20U;
+/// From this size on, a block is a mapping of its own, so that freeing it frees the memory.
+constexpr std::uint64_t mapped_size = 1U << 20U;
+/// No more than this stays pooled, nor more than a sixteenth of the machine's memory.
+constexpr std::uint64_t max_pooled = 1U << 30U;
 
-void Pool::release(void* block, std::uint64_t /*bytes*/) noexcept {
-  ::operator delete(block, std::align_val_t{64});
+/// One lock serves every pool, so that a fork can wait for it and the child finds them all whole.
+std::mutex& pool_mutex() {
+  static std::mutex mutex;
+  [[maybe_unused]] static const int registered =
+      pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
+  return mutex;
 }
 
-void Pool::trim() noexcept {}
+struct SizeClass {
+  std::size_t shelf;
+  std::uint64_t size;
+};
 
-void Pool::report(tenon_usage& /*usage*/) {}
+/// Eight sizes from each power of two to the next, all of them multiples of the alignment.
+SizeClass size_class(std::uint64_t bytes) {
+  const std::uint64_t last_unit = (std::max<std::uint64_t>(bytes, 1) - 1) / alignment;
+  const std::uint64_t shift = std::max<std::uint64_t>(std::bit_width(last_unit), 4) - 4;
+  const std::uint64_t leading = last_unit >> shift;
+  return {(8 * shift) + leading, ((leading + 1) << shift) * alignment};
+}
+
+std::uint64_t physical_memory() {
+  const long pages = sysconf(_SC_PHYS_PAGES);
+  return pages > 0 ? static_cast<std::uint64_t>(pages) * sysconf(_SC_PAGESIZE) : INT64_MAX;
+}
+
+/// Null on failure.
+void* system_allocate(std::uint64_t size) {
+  if (size < mapped_size) {
+    return std::aligned_alloc(alignment, size);
+  }
+  void* mapping =
+      mmap(nullptr, size + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) {
+    return nullptr;
+  }
+  // Only an aligned range can be a huge page, so the slack on either side goes back.
+  const std::uint64_t lead = -reinterpret_cast<std::uintptr_t>(mapping) % huge_page;
+  std::byte* block = static_cast<std::byte*>(mapping) + lead;
+  if (lead != 0) {
+    munmap(mapping, lead);
+  }
+  munmap(block + size, huge_page - lead);
+#ifdef MADV_HUGEPAGE
+  madvise(block, size, MADV_HUGEPAGE);
+#endif
+  return block;
+}
+
+void system_free(void* block, std::uint64_t size) {
+  if (size < mapped_size) {
+    std::free(block);
+  } else {
+    munmap(block, size);
+  }
+}
+
+[[noreturn]] void refuse(std::uint64_t bytes, const std::string& why) {
+  throw plugin::Failure(TENON_OUT_OF_MEMORY,
+                        "cannot allocate " + std::to_string(bytes) + " bytes: " + why);
+}
+
+}  // namespace
+
+Pool::Pool(std::uint64_t limit) : limit_(limit), physical_memory_(physical_memory()) {
+  pool_mutex();  // The fork handlers are in place before any thread needs them.
+}
+
+void* Pool::allocate(std::uint64_t bytes) {
+  // The system may grant such a size, and kill the process once it is used.
+  if (bytes > physical_memory_ && (limit_ == 0 || limit_ > physical_memory_)) {
+    refuse(bytes, "this machine has " + std::to_string(physical_memory_) + " bytes of memory");
+  }
+  const auto [shelf, size] = size_class(std::min(bytes, physical_memory_));
+  const std::scoped_lock lock(pool_mutex());
+  if (limit_ != 0 && std::max(bytes, size) > limit_ - in_use_) {
+    shrink_to(0);
+    refuse(bytes, "memory_limit is " + std::to_string(limit_) + " bytes, of which " +
+                      std::to_string(in_use_) + " are in use");
+  }
+  void* block = take(shelves_[shelf]);
+  if (block == nullptr) {
+    if (limit_ != 0) {
+      shrink_to(limit_ - in_use_ - size);
+    }
+    block = system_allocate(size);
+    if (block == nullptr) {
+      shrink_to(0);
+      block = system_allocate(size);
+    }
+    if (block == nullptr) {
+      refuse(bytes, "the system is out of memory");
+    }
+    ++system_allocations_;
+  }
+  in_use_ += size;
+  peak_ = std::max(peak_, in_use_);
+  return block;
+}
+
+void Pool::release(void* block, std::uint64_t bytes) noexcept {
+  const auto [shelf, size] = size_class(bytes);
+  const std::uint64_t bound = std::min(max_pooled, physical_memory_ / 16);
+  std::unique_lock lock(pool_mutex());
+  in_use_ -= size;
+  if (size > bound) {
+    lock.unlock();
+    system_free(block, size);
+    return;
+  }
+  shrink_to(bound - size);
+  shelves_[shelf] = {new (block) Block{shelves_[shelf].first, size}, ++clock_};
+  pooled_ += size;
+}
+
+void Pool::trim() noexcept {
+  const std::scoped_lock lock(pool_mutex());
+  shrink_to(0);
+}
+
+void Pool::report(tenon_usage& usage) {
+  const std::scoped_lock lock(pool_mutex());
+  usage.bytes_in_use = in_use_;
+  usage.bytes_peak = peak_;
+  usage.bytes_pooled = pooled_;
+  usage.system_allocations = system_allocations_;
+}
+
+Pool::Block* Pool::take(Shelf& shelf) noexcept {
+  Block* block = shelf.first;
+  if (block != nullptr) {
+    shelf.first = block->next;
+    pooled_ -= block->size;
+  }
+  return block;
+}
+
+/// Frees the sizes that have gone unused the longest.
+void Pool::shrink_to(std::uint64_t bytes) noexcept {
+  while (pooled_ > bytes) {
+    Shelf& stalest = *std::ranges::min_element(shelves_, {}, [](const Shelf& shelf) {
+      return shelf.first != nullptr ? shelf.last_use : UINT64_MAX;
+    });
+    while (pooled_ > bytes && stalest.first != nullptr) {
+      Block* block = take(stalest);
+      system_free(block, block->size);
+    }
+  }
+}
 
 }  // namespace tenon::cpu
