@@ -9,7 +9,9 @@
 #include "device/device.hpp"
 #include "fft/fft.hpp"
 #include "linalg/linalg.hpp"
+#include "map/map.hpp"
 #include "order/order.hpp"
+#include "random/random.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -61,6 +63,9 @@ constexpr tenon_plugin make_table() {
   table.scan = kernel<Device, scan>;
   table.gather = kernel<Device, gather>;
   table.scatter = kernel<Device, scatter>;
+  table.map = kernel<Device, map::run>;
+  table.randn = kernel<Device, random::draw>;
+  table.random = kernel<Device, random::draw>;
 
   table.supports = kernel<Device, supports>;
   table.matmul = kernel<Device, matmul>;

@@ -9,6 +9,7 @@
 #include "device/pool.hpp"
 #include "device/threads.hpp"
 #include "fft/plan_cache.hpp"
+#include "map/kernels/table.hpp"
 
 namespace tenon::cpu {
 
@@ -22,6 +23,7 @@ struct Device {
   Threads threads;
   Pool pool;
   fourier::PlanCache fft_plans;
+  map::Kernels map_kernels{isa};
 
   std::string capabilities;
 };

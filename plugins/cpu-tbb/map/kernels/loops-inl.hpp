@@ -1,0 +1,179 @@
+// Loops that make a kernel of a formula, written so that the compiler vectorises them.
+// Highway includes this once for each instruction set, which the toggling guard allows.
+#if defined(TENON_MAP_LOOPS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef TENON_MAP_LOOPS_INL
+#undef TENON_MAP_LOOPS_INL
+#else
+#define TENON_MAP_LOOPS_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <type_traits>
+
+#include "map/kernels/formulas.hpp"
+#include "map/kernels/table.hpp"
+
+// For a short loop whose iterations are independent, even though its arrays may coincide.
+#ifdef __clang__
+#define TENON_VECTOR_LOOP _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define TENON_VECTOR_LOOP _Pragma("GCC ivdep") _Pragma("GCC unroll 4")
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::cpu::map::HWY_NAMESPACE {
+
+template <class Formula, class T>
+inline constexpr bool is_unary = std::is_invocable_v<Formula, T>;
+
+template <class Formula, class T>
+HWY_INLINE auto evaluate(const T* x, const T* y, std::int64_t i) {
+  if constexpr (is_unary<Formula, T>) {
+    return Formula{}(x[i]);
+  } else {
+    return Formula{}(x[i], y[i]);
+  }
+}
+
+template <class Formula, class T>
+using ResultOf = formula::Stored<decltype(evaluate<Formula, T>(nullptr, nullptr, 0))>;
+
+/// The kernel for a formula of a few machine instructions.
+template <class Formula, class T>
+HWY_FLATTEN void by_chunks(void* result, const Operand* operands, std::int64_t count) {
+  const Operand first = operands[0];
+  const Operand last = operands[is_unary<Formula, T> ? 0 : 1];
+  for (std::int64_t i = 0; i < count; i += chunk) {
+    const T* x = first.at<T>(i);
+    const T* y = last.at<T>(i);
+    auto* out = static_cast<ResultOf<Formula, T>*>(result) + i;
+    TENON_VECTOR_LOOP
+    for (int j = 0; j < chunk; ++j) {
+      out[j] = evaluate<Formula>(x, y, j);
+    }
+  }
+}
+
+/// The kernel for a formula that branches or calls.
+template <class Formula, class T>
+void by_elements(void* result, const Operand* operands, std::int64_t count) {
+  const Operand first = operands[0];
+  const Operand last = operands[is_unary<Formula, T> ? 0 : 1];
+  auto* out = static_cast<ResultOf<Formula, T>*>(result);
+  for (std::int64_t i = 0; i < count; ++i) {
+    out[i] = evaluate<Formula>(first.at<T>(i), last.at<T>(i), 0);
+  }
+}
+
+/// The kernel of `where`.
+template <class T>
+void select(void* result, const Operand* operands, std::int64_t count) {
+  const std::array<Operand, 3> sources{operands[0], operands[1], operands[2]};
+  for (std::int64_t i = 0; i < count; i += chunk) {
+    const auto* condition = sources[0].at<std::uint8_t>(i);
+    const T* x = sources[1].at<T>(i);
+    const T* y = sources[2].at<T>(i);
+    T* out = static_cast<T*>(result) + i;
+    TENON_VECTOR_LOOP
+    for (int j = 0; j < chunk; ++j) {
+      const T chosen = x[j];
+      const T other = y[j];
+      out[j] = condition[j] != 0 ? chosen : other;
+    }
+  }
+}
+
+/// Combines the first `width` elements, a power of two, by halves.
+template <class Formula, int width, class T>
+HWY_INLINE T fold_lanes(const T* lanes) {
+  if constexpr (width == 1) {
+    return lanes[0];
+  } else {
+    std::array<T, width / 2> halved;
+    TENON_VECTOR_LOOP
+    for (int j = 0; j < width / 2; ++j) {
+      halved[j] = Formula{}(lanes[j], lanes[j + (width / 2)]);
+    }
+    return fold_lanes<Formula, width / 2>(halved.data());
+  }
+}
+
+template <class Formula, class T>
+HWY_INLINE T reduce_in_order(T total, const T* values, std::int64_t begin, std::int64_t end) {
+  for (std::int64_t i = begin; i < end; ++i) {
+    total = Formula{}(total, values[i]);
+  }
+  return total;
+}
+
+/// Enough running totals to hide the latency of an operation.
+template <class T>
+inline constexpr int total_count = sizeof(T) == 1 ? 64 : 128 / sizeof(T);
+
+/// Pairwise, down to pieces in which no running total takes more than 16 elements.
+template <class Formula, class T>
+T reduce_long_row(const T* values, std::int64_t length) {
+  constexpr int width = total_count<T>;
+  if (length > 16 * width) {
+    const std::int64_t half = length / (2 * width) * width;
+    return Formula{}(reduce_long_row<Formula>(values, half),
+                     reduce_long_row<Formula>(values + half, length - half));
+  }
+  std::array<T, width> totals;
+  TENON_VECTOR_LOOP
+  for (int j = 0; j < width; ++j) {
+    totals[j] = values[j];
+  }
+  std::int64_t i = width;
+  for (; i + width <= length; i += width) {
+    TENON_VECTOR_LOOP
+    for (int j = 0; j < width; ++j) {
+      totals[j] = Formula{}(totals[j], values[i + j]);
+    }
+  }
+  const T total = fold_lanes<Formula, width>(totals.data());
+  if (i == length) {
+    return total;
+  }
+  return Formula{}(total, reduce_in_order<Formula>(values[i], values, i + 1, length));
+}
+
+template <class Formula, class T>
+void reduce_rows(void* results, const void* values, std::int64_t rows, std::int64_t length) {
+  for (std::int64_t row = 0; row < rows; ++row) {
+    const T* first = static_cast<const T*>(values) + (row * length);
+    static_cast<T*>(results)[row] = length < total_count<T>
+                                        ? reduce_in_order<Formula>(first[0], first, 1, length)
+                                        : reduce_long_row<Formula>(first, length);
+  }
+}
+
+template <class T>
+std::int64_t find_extreme(const void* values, std::int64_t length, const void* extreme) {
+  const T* row = static_cast<const T*>(values);
+  const T wanted = *static_cast<const T*>(extreme);
+  constexpr int width = 32;
+  std::int64_t i = 0;
+  for (; i + width <= length; i += width) {
+    int matches = 0;
+    for (int j = 0; j < width; ++j) {
+      matches += (row[i + j] == wanted) | formula::isnan(row[i + j]);
+    }
+    if (matches != 0) {
+      break;
+    }
+  }
+  while (i + 1 < length && row[i] != wanted && !formula::isnan(row[i])) {
+    ++i;
+  }
+  return i;
+}
+
+}  // namespace tenon::cpu::map::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,131 @@
+#include "map/kernels/table.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+#include <tenon/plugin/guard.hpp>
+
+namespace tenon::cpu::map {
+namespace {
+
+/// The operand from element `start` on, which begins a chunk.
+Operand skip(const Operand& operand, DType dtype, std::int64_t start) {
+  const auto* bytes = static_cast<const std::byte*>(operand.data);
+  return {bytes + ((start & operand.mask) * itemsize(dtype)), operand.mask};
+}
+
+[[noreturn]] void decline_instruction(tenon_op op) {
+  plugin::decline("map: expected a known op on a dtype that it takes, got op " +
+                  std::to_string(op));
+}
+
+}  // namespace
+
+Kernels::Kernels(const Isa& isa) {
+  add_portable_operations(*this);
+  add_portable_casts(*this);
+  add_portable_reductions(*this);
+  add_vector_arithmetic(*this, isa);
+  add_vector_functions(*this, isa);
+  add_vector_complex(*this, isa);
+  describe_operations();
+}
+
+void Kernels::describe_operations() {
+  for (const DType dtype : all_dtypes) {
+    for (const OpInfo& row : elementwise_ops) {
+      Operation& entry = operation(row.op, dtype);
+      if (is_half(dtype) && row.takes(dtype) && entry.kernel == nullptr) {
+        set(row.op, dtype, operation(row.op, float32).kernel, costly);
+        entry.widened = true;
+      }
+      entry.arity = static_cast<std::uint8_t>(row.arity);
+      entry.operands.fill(dtype);
+      entry.result = row.result_dtype(dtype);
+    }
+    Operation& where = operation(TENON_OP_WHERE, dtype);
+    where = {where.kernel, where.cost, 3, {boolean, dtype, dtype}, dtype};
+    for (const DType to : all_dtypes) {
+      Operation& entry = cast(dtype, to);
+      entry = {entry.kernel, entry.cost, 1, {dtype}, to};
+    }
+  }
+}
+
+const Operation& Kernels::operation(const tenon_instruction* instructions, int n) {
+  const tenon_instruction& instruction = instructions[n];
+  if (instruction.op >= operations_.size()) {
+    decline_instruction(instruction.op);
+  }
+  const int last_source = instruction.args[instruction.op == TENON_OP_WHERE ? 2 : 0];
+  const auto dtype = static_cast<DType>(instructions[last_source].dtype);
+  const Operation& found = instruction.op == TENON_OP_CAST
+                               ? cast(dtype, static_cast<DType>(instruction.dtype))
+                               : operation(instruction.op, dtype);
+  if (found.kernel == nullptr) {
+    decline_instruction(instruction.op);
+  }
+  return found;
+}
+
+void Kernels::apply_in_parts(const Operation& operation, std::byte* result, const Operand* operands,
+                             std::int64_t count) const {
+  const auto run = [&](std::byte* target, const Operand* sources, std::int64_t length) {
+    if (operation.widened) {
+      apply_widened(operation, target, sources, length);
+    } else {
+      operation.kernel(target, sources, length);
+    }
+  };
+  const std::int64_t tail = count % chunk;
+  const std::int64_t body = count - tail;
+  if (body > 0) {
+    run(result, operands, body);
+  }
+  if (tail == 0) {
+    return;
+  }
+  alignas(64) std::array<std::array<std::byte, chunk * max_itemsize>, 4> padded;
+  std::array<Operand, 3> tails{};
+  for (int k = 0; k < operation.arity; ++k) {
+    tails[k] = skip(operands[k], operation.operands[k], body);
+    if (tails[k].mask == Operand::dense) {
+      // Stale bytes could be denormals or huge angles, which are slow.
+      const std::int64_t size = itemsize(operation.operands[k]);
+      std::memset(padded[k].data(), 0, chunk * size);
+      tails[k].data = std::memcpy(padded[k].data(), tails[k].data, tail * size);
+    }
+  }
+  run(padded.back().data(), tails.data(), tail);
+  const std::int64_t size = itemsize(operation.result);
+  std::memcpy(result + (body * size), padded.back().data(), tail * size);
+}
+
+void Kernels::apply_widened(const Operation& operation, std::byte* result, const Operand* operands,
+                            std::int64_t count) const {
+  constexpr std::int64_t piece = 512;
+  alignas(64) std::array<std::array<float, piece>, 2> wide;
+  const DType half = operation.operands[0];
+  const Kernel widen = casts_[index(half)][index(float32)].kernel;
+  const Kernel narrow = casts_[index(float32)][index(half)].kernel;
+  for (std::int64_t start = 0; start < count; start += piece) {
+    const std::int64_t length = std::min(piece, count - start);
+    std::array<Operand, 2> sources{};
+    for (int k = 0; k < operation.arity; ++k) {
+      const Operand source = skip(operands[k], half, start);
+      widen(wide[k].data(), &source, source.mask == Operand::dense ? length : chunk);
+      sources[k] = {wide[k].data(), source.mask};
+    }
+    std::byte* target = result + (start * itemsize(operation.result));
+    if (operation.result == boolean) {
+      operation.kernel(target, sources.data(), length);
+    } else {
+      alignas(64) std::array<float, piece> unrounded;
+      operation.kernel(unrounded.data(), sources.data(), length);
+      const Operand source{unrounded.data()};
+      narrow(target, &source, length);
+    }
+  }
+}
+
+}  // namespace tenon::cpu::map

@@ -1,0 +1,120 @@
+// The kernels behind `map`, each of which runs one instruction over contiguous elements.
+#pragma once
+
+#include <tenon/plugin.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <tenon/dtype.hpp>
+#include <tenon/op_table.hpp>
+
+#include "device/isa.hpp"
+
+namespace tenon::cpu::map {
+
+/// Kernels work in whole chunks of this many elements, so none has separate code for a tail.
+inline constexpr std::int64_t chunk = 16;
+inline constexpr std::int64_t max_itemsize = 16;
+
+/// The chunk that starts at element `i` lies at element `i & mask` of `data`.
+struct Operand {
+  static constexpr std::int64_t dense = -1;
+  static constexpr std::int64_t uniform = 0;  ///< One chunk of equal elements stands for all.
+
+  const void* data;
+  std::int64_t mask = dense;
+
+  template <class T>
+  [[nodiscard]] const T* at(std::int64_t i) const {
+    return static_cast<const T*>(data) + (i & mask);
+  }
+};
+
+/// May round `count` up to whole chunks. `result` may be exactly an operand of its element size.
+using Kernel = void (*)(void* result, const Operand* operands, std::int64_t count);
+
+/// Rough times for one element, in units of 10 ps. They only decide when to use threads.
+enum Cost : std::uint16_t { cheap = 10, moderate = 50, costly = 200, very_costly = 1000 };
+
+/// One op on one dtype.
+struct Operation {
+  Kernel kernel = nullptr;
+  Cost cost = cheap;
+  std::uint8_t arity = 0;
+  std::array<DType, 3> operands{};
+  DType result{};
+  bool widened = false;  ///< The operands are 16-bit floats, and `kernel` is that of float32.
+};
+
+/// One dtype's sum, product, minimum or maximum.
+struct Reduction {
+  /// Reduces each of `rows` runs of `length` elements to one.
+  void (*reduce_rows)(void* results, const void* values, std::int64_t rows, std::int64_t length);
+  /// For an extreme. Wherever a row of `values` beats `best`, puts its element there and its
+  /// number, counted from `first_row`, in `winners`.
+  void (*challenge)(void* best, std::int64_t* winners, const void* values, std::int64_t rows,
+                    std::int64_t columns, std::int64_t first_row);
+  /// For an extreme. The position of the first element that is NaN or equals `*extreme`.
+  std::int64_t (*find)(const void* values, std::int64_t length, const void* extreme);
+};
+
+/// Every kernel, in the best version for one instruction set.
+class Kernels {
+ public:
+  explicit Kernels(const Isa& isa);
+
+  /// `dtype` is that of the last operand. Not for a cast.
+  Operation& operation(tenon_op op, DType dtype) { return operations_[op][index(dtype)]; }
+  Operation& cast(DType from, DType to) { return casts_[index(from)][index(to)]; }
+  /// `kind` is SUM, PROD, MIN or MAX.
+  Reduction& reduction(tenon_reduction kind, DType dtype) {
+    return reductions_[kind][index(dtype)];
+  }
+
+  /// What instruction `n` does. Declines if that is not an op of the table on a dtype it takes.
+  const Operation& operation(const tenon_instruction* instructions, int n);
+
+  void set(tenon_op op, DType dtype, Kernel kernel, Cost cost) {
+    operation(op, dtype).kernel = kernel;
+    operation(op, dtype).cost = cost;
+  }
+
+  /// Runs an operation on exactly `count` elements.
+  void apply(const Operation& operation, void* result, const Operand* operands,
+             std::int64_t count) const {
+    if (count % chunk == 0 && !operation.widened) {
+      operation.kernel(result, operands, count);
+    } else {
+      apply_in_parts(operation, static_cast<std::byte*>(result), operands, count);
+    }
+  }
+
+ private:
+  template <class T>
+  using PerDType = std::array<T, all_dtypes.size()>;
+
+  static constexpr std::size_t index(DType dtype) { return static_cast<std::size_t>(dtype); }
+
+  void describe_operations();
+  void apply_in_parts(const Operation& operation, std::byte* result, const Operand* operands,
+                      std::int64_t count) const;
+  void apply_widened(const Operation& operation, std::byte* result, const Operand* operands,
+                     std::int64_t count) const;
+
+  std::array<PerDType<Operation>, elementwise_ops.back().op + 1> operations_{};
+  PerDType<PerDType<Operation>> casts_{};
+  std::array<PerDType<Reduction>, TENON_REDUCE_MAX + 1> reductions_{};
+};
+
+// These are compiled once, and between them cover everything.
+void add_portable_operations(Kernels& kernels);
+void add_portable_casts(Kernels& kernels);
+void add_portable_reductions(Kernels& kernels);
+
+// These replace the hot kernels with versions for one instruction set.
+void add_vector_arithmetic(Kernels& kernels, const Isa& isa);
+void add_vector_functions(Kernels& kernels, const Isa& isa);
+void add_vector_complex(Kernels& kernels, const Isa& isa);
+
+}  // namespace tenon::cpu::map

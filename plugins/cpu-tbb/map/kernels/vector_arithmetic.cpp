@@ -1,0 +1,119 @@
+// The hot real arithmetic, comparisons, casts and reductions, for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "map/kernels/vector_arithmetic.cpp"
+#include <hwy/foreach_target.h>
+
+#include "map/kernels/loops-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::cpu::map::HWY_NAMESPACE {
+
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+
+void add_arithmetic(Kernels& /*kernels*/) {}
+
+#else
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T, class Formula>
+void add_op(Kernels& kernels, tenon_op op, Formula /*formula*/) {
+  kernels.set(op, dtype_of<T>, by_chunks<Formula, T>, cheap);
+}
+
+template <class T, class Formula>
+void add_reduction(Kernels& kernels, tenon_reduction kind, Formula /*formula*/) {
+  kernels.reduction(kind, dtype_of<T>).reduce_rows = reduce_rows<Formula, T>;
+}
+
+template <class From, class... To>
+void add_casts(Kernels& kernels) {
+  ((kernels.cast(dtype_of<From>,
+                 dtype_of<To>) = {by_chunks<formula::Cast<To>, formula::Stored<From> >}),
+   ...);
+}
+
+template <class T>
+void add_number(Kernels& kernels) {
+  add_op<T>(kernels, TENON_OP_ADD, formula::add);
+  add_op<T>(kernels, TENON_OP_SUBTRACT, formula::subtract);
+  add_op<T>(kernels, TENON_OP_MULTIPLY, formula::multiply);
+  add_op<T>(kernels, TENON_OP_MAXIMUM, formula::maximum);
+  add_op<T>(kernels, TENON_OP_MINIMUM, formula::minimum);
+  add_op<T>(kernels, TENON_OP_NEGATIVE, formula::negative);
+  add_op<T>(kernels, TENON_OP_ABS, formula::abs);
+  add_op<T>(kernels, TENON_OP_EQUAL, formula::equal);
+  add_op<T>(kernels, TENON_OP_NOT_EQUAL, formula::not_equal);
+  add_op<T>(kernels, TENON_OP_LESS, formula::less);
+  add_op<T>(kernels, TENON_OP_LESS_EQUAL, formula::less_equal);
+  kernels.set(TENON_OP_WHERE, dtype_of<T>, select<hwy::MakeUnsigned<T> >, cheap);
+
+  add_reduction<T>(kernels, TENON_REDUCE_SUM, formula::add);
+  add_reduction<T>(kernels, TENON_REDUCE_MIN, formula::minimum);
+  add_reduction<T>(kernels, TENON_REDUCE_MAX, formula::maximum);
+  kernels.reduction(TENON_REDUCE_MIN, dtype_of<T>).find = find_extreme<T>;
+  kernels.reduction(TENON_REDUCE_MAX, dtype_of<T>).find = find_extreme<T>;
+}
+
+template <class T>
+void add_float(Kernels& kernels) {
+  add_number<T>(kernels);
+  add_op<T>(kernels, TENON_OP_DIVIDE, formula::divide);
+  add_op<T>(kernels, TENON_OP_SIGN, formula::sign);
+  add_op<T>(kernels, TENON_OP_ISNAN, formula::isnan);
+  add_op<T>(kernels, TENON_OP_ISINF, formula::isinf);
+  add_op<T>(kernels, TENON_OP_ISFINITE, formula::isfinite);
+  add_op<T>(kernels, TENON_OP_SIGNBIT, formula::signbit);
+}
+
+// Highway's emulation of these two conversions does not round as IEEE does.
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+template <class From, class To>
+void convert_float16(void* result, const Operand* operands, std::int64_t count) {
+  const hn::ScalableTag<float> floats;
+  const hn::Rebind<From, decltype(floats)> from;
+  const hn::Rebind<To, decltype(floats)> to;
+  const Operand source = operands[0];
+  for (std::int64_t i = 0; i < count; i += hn::Lanes(floats)) {
+    const auto x = hn::LoadU(from, source.at<From>(i));
+    if constexpr (std::is_same_v<To, float>) {
+      hn::StoreU(hn::PromoteTo(to, x), to, static_cast<To*>(result) + i);
+    } else {
+      hn::StoreU(hn::DemoteTo(to, x), to, static_cast<To*>(result) + i);
+    }
+  }
+}
+#endif
+
+void add_arithmetic(Kernels& kernels) {
+  add_float<float>(kernels);
+  add_float<double>(kernels);
+  add_number<std::int32_t>(kernels);
+  add_number<std::int64_t>(kernels);
+  add_casts<bool, std::int64_t, float, double>(kernels);
+  add_casts<std::int32_t, std::int64_t, float, double>(kernels);
+  add_casts<float, bool, BFloat16, double>(kernels);
+  add_casts<double, bool, float>(kernels);
+  add_casts<BFloat16, float>(kernels);
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+  kernels.cast(float16, float32) = {convert_float16<hwy::float16_t, float>};
+  kernels.cast(float32, float16) = {convert_float16<float, hwy::float16_t>};
+#endif
+}
+
+#endif
+
+}  // namespace tenon::cpu::map::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tenon::cpu::map {
+
+HWY_EXPORT(add_arithmetic);
+
+void add_vector_arithmetic(Kernels& kernels, const Isa& isa) {
+  TENON_FOR_ISA(add_arithmetic, isa)(kernels);
+}
+
+}  // namespace tenon::cpu::map
+#endif

@@ -1,0 +1,136 @@
+// Elementary functions and rounding of float32 and float64, for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "map/kernels/vector_functions.cpp"
+#include <hwy/foreach_target.h>
+
+#include "map/kernels/vector_math-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::cpu::map::HWY_NAMESPACE {
+
+#ifndef TENON_SLEEF_FLOAT
+
+void add_functions(Kernels& /*kernels*/) {}
+
+#else
+
+/// With a `Formula`, that has the last word on results that are not finite.
+template <class T, Vector<T> (*function)(Vector<T>), class Formula = void>
+void unary(void* result, const Operand* operands, std::int64_t count) {
+  const Operand source = operands[0];
+  for (std::int64_t i = 0; i < count; i += lanes<T>) {
+    const T* x = source.at<T>(i);
+    T* out = static_cast<T*>(result) + i;
+    if constexpr (std::is_void_v<Formula>) {
+      hn::StoreU(function(hn::LoadU(tag<T>, x)), tag<T>, out);
+    } else {
+      store_checked<Formula>(out, function(hn::LoadU(tag<T>, x)), x);
+    }
+  }
+}
+
+template <class T, Vector<T> (*function)(Vector<T>, Vector<T>), class Formula>
+void binary(void* result, const Operand* operands, std::int64_t count) {
+  const Operand first = operands[0];
+  const Operand second = operands[1];
+  for (std::int64_t i = 0; i < count; i += lanes<T>) {
+    const T* x = first.at<T>(i);
+    const T* y = second.at<T>(i);
+    const auto value = function(hn::LoadU(tag<T>, x), hn::LoadU(tag<T>, y));
+    store_checked<Formula>(static_cast<T*>(result) + i, value, x, y);
+  }
+}
+
+/// Squares and roots are common, and far cheaper than a power. Each lane chooses for itself, so an
+/// exponent gives the same bits as a scalar and as an array.
+template <class T>
+HWY_INLINE Vector<T> power(Vector<T> x, Vector<T> y) {
+  const auto is_square = y == hn::Set(tag<T>, 2);
+  if (hn::AllTrue(tag<T>, is_square)) {
+    return x * x;
+  }
+  const auto is_root = y == hn::Set(tag<T>, 0.5);
+  const auto root = hn::Abs(hn::Sqrt(x));
+  if (hn::AllTrue(tag<T>, is_root)) {
+    return root;
+  }
+  return hn::IfThenElse(is_square, x * x, hn::IfThenElse(is_root, root, sleef::pow(x, y)));
+}
+
+template <class T>
+HWY_INLINE Vector<T> log_add_exp(Vector<T> x, Vector<T> y) {
+  return hn::Max(x, y) + sleef::log1p(sleef::exp(hn::Neg(hn::Abs(x - y))));
+}
+
+// Highway's own functions differ in their template parameters from one target to the next.
+#define TENON_WRAP(name, function)         \
+  template <class T>                       \
+  HWY_INLINE Vector<T> name(Vector<T> x) { \
+    return hn::function(x);                \
+  }
+TENON_WRAP(square_root, Sqrt)
+TENON_WRAP(round_down, Floor)
+TENON_WRAP(round_up, Ceil)
+TENON_WRAP(round_to_zero, Trunc)
+TENON_WRAP(round_to_even, Round)
+#undef TENON_WRAP
+
+template <class T>
+void add_functions_of(Kernels& kernels) {
+  const auto add = [&](tenon_op op, Kernel kernel, Cost cost = costly) {
+    kernels.set(op, dtype_of<T>, kernel, cost);
+  };
+  add(TENON_OP_SQRT, unary<T, square_root<T> >, moderate);
+  add(TENON_OP_FLOOR, unary<T, round_down<T> >, cheap);
+  add(TENON_OP_CEIL, unary<T, round_up<T> >, cheap);
+  add(TENON_OP_TRUNC, unary<T, round_to_zero<T> >, cheap);
+  add(TENON_OP_ROUND, unary<T, round_to_even<T> >, cheap);
+
+  add(TENON_OP_LOG, unary<T, sleef::log>);
+  add(TENON_OP_LOG2, unary<T, sleef::log2>);
+  add(TENON_OP_LOG10, unary<T, sleef::log10>);
+  add(TENON_OP_SIN, unary<T, sleef::sin>);
+  add(TENON_OP_COS, unary<T, sleef::cos>);
+  add(TENON_OP_TAN, unary<T, sleef::tan>);
+  add(TENON_OP_ASIN, unary<T, sleef::asin>);
+  add(TENON_OP_ACOS, unary<T, sleef::acos>);
+  add(TENON_OP_ATAN, unary<T, sleef::atan>);
+  add(TENON_OP_TANH, unary<T, sleef::tanh>);
+  add(TENON_OP_ATANH, unary<T, sleef::atanh>);
+
+  // SLEEF gives up on these, with an infinity, before the true result overflows.
+  add(TENON_OP_EXP, unary<T, sleef::exp, decltype(formula::exp)>);
+  add(TENON_OP_EXPM1, unary<T, sleef::expm1, decltype(formula::expm1)>);
+  add(TENON_OP_LOG1P, unary<T, sleef::log1p, decltype(formula::log1p)>);
+  add(TENON_OP_SINH, unary<T, sleef::sinh, decltype(formula::sinh)>);
+  add(TENON_OP_COSH, unary<T, sleef::cosh, decltype(formula::cosh)>);
+  add(TENON_OP_ASINH, unary<T, sleef::asinh, decltype(formula::asinh)>);
+  add(TENON_OP_ACOSH, unary<T, sleef::acosh, decltype(formula::acosh)>);
+
+  add(TENON_OP_POW, binary<T, power<T>, decltype(formula::pow)>);
+  add(TENON_OP_ATAN2, binary<T, sleef::atan2, decltype(formula::atan2)>);
+  add(TENON_OP_LOGADDEXP, binary<T, log_add_exp<T>, decltype(formula::logaddexp)>);
+  add(TENON_OP_HYPOT, binary<T, plain_hypot<Vector<T> >, decltype(formula::hypot)>, moderate);
+}
+
+void add_functions(Kernels& kernels) {
+  add_functions_of<float>(kernels);
+  add_functions_of<double>(kernels);
+}
+
+#endif
+
+}  // namespace tenon::cpu::map::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tenon::cpu::map {
+
+HWY_EXPORT(add_functions);
+
+void add_vector_functions(Kernels& kernels, const Isa& isa) {
+  TENON_FOR_ISA(add_functions, isa)(kernels);
+}
+
+}  // namespace tenon::cpu::map
+#endif

@@ -1,0 +1,93 @@
+#include "map/program.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "map/tiling.hpp"
+
+namespace tenon::cpu::map {
+
+Program::Program(Kernels& kernels, const tenon_call& call, DType result)
+    : result_(result), widest_(itemsize(result)), cost_(cost_of_access(itemsize(result))) {
+  const tenon_map_params& params = *call.params.map;
+  for (int value = 0; value < params.instruction_count; ++value) {
+    const tenon_instruction& instruction = params.instructions[value];
+    widest_ = std::max(widest_, itemsize(static_cast<DType>(instruction.dtype)));
+    if (instruction.op <= TENON_OP_INDEX) {
+      add_leaf(call, value);
+    } else {
+      add_step(kernels.operation(params.instructions, value), instruction.args, value);
+    }
+  }
+  const auto last = static_cast<std::uint16_t>(params.instruction_count - 1);
+  const auto computed = static_cast<DType>(params.instructions[last].dtype);
+  if (computed != result) {
+    add_step(kernels.cast(computed, result), &last, last + 1);
+  }
+  assign_registers();
+}
+
+void Program::add_leaf(const tenon_call& call, int value) {
+  const tenon_map_params& params = *call.params.map;
+  const tenon_instruction& instruction = params.instructions[value];
+  const int which = instruction.args[0];
+  Leaf leaf{nullptr, itemsize(static_cast<DType>(instruction.dtype)), index_track, value};
+  if (instruction.op == TENON_OP_INPUT) {
+    leaf.data = static_cast<const std::byte*>(tenon_view_data(call.inputs[which]));
+    leaf.track = first_input_track + which;
+    cost_ += cost_of_access(leaf.itemsize);
+  } else if (instruction.op == TENON_OP_SCALAR) {
+    leaf.data = reinterpret_cast<const std::byte*>(params.scalars[which].bytes);
+    leaf.track = scalar_track;
+  }
+  leaves_[leaf_count_++] = leaf;
+}
+
+void Program::add_step(const Operation& operation, const std::uint16_t* operands, int value) {
+  Step step{&operation, {}, static_cast<std::uint8_t>(value), 0};
+  std::copy_n(operands, operation.arity, step.operands.begin());
+  steps_[step_count_++] = step;
+  cost_ += cost_of(operation);
+}
+
+void Program::assign_registers() {
+  // Going backwards, a value takes a register at its last use and leaves it where it is defined.
+  constexpr std::uint8_t no_register = 255;
+  constexpr std::uint8_t wanted = 254;
+  std::array<std::uint8_t, max_values> register_of;
+  std::array<std::uint8_t, max_values> vacant;
+  int vacant_count = 0;
+  register_of.fill(no_register);
+  for (const Step& step : steps()) {
+    register_of[step.value] = wanted;
+  }
+  for (std::size_t n = step_count_; n-- > 0;) {
+    Step& step = steps_[n];
+    const auto seat_operands = [&](bool same_size) {
+      for (int k = 0; k < step.operation->arity; ++k) {
+        const bool fits = itemsize(step.operation->operands[k]) == itemsize(step.operation->result);
+        if (std::uint8_t& seat = register_of[step.operands[k]];
+            seat == wanted && fits == same_size) {
+          seat = vacant_count > 0 ? vacant[--vacant_count] : register_count_++;
+        }
+      }
+    };
+    // Only an operand of the result's element size may share its register.
+    seat_operands(false);
+    if (n + 1 < step_count_) {
+      step.register_number = register_of[step.value];
+      vacant[vacant_count++] = step.register_number;
+    }
+    seat_operands(true);
+  }
+}
+
+std::int64_t Program::block() const {
+  constexpr std::int64_t cache_bytes = 24 << 10;
+  constexpr std::int64_t streams = 3;  // Inputs and the output pass through the cache too.
+  const auto fitting =
+      static_cast<std::uint64_t>(cache_bytes / ((register_count_ + streams) * widest_));
+  return std::clamp<std::int64_t>(static_cast<std::int64_t>(std::bit_floor(fitting)), 128, 4096);
+}
+
+}  // namespace tenon::cpu::map

@@ -1,0 +1,304 @@
+// A tile is a matrix. If the last axis is reduced, each of its rows gives one output; otherwise
+// each of its columns does. The tiles that feed the same outputs form a strip. A long strip is cut
+// into segments, which are the threads' tasks, and a second pass combines their partial results.
+#include "map/reduce.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <tenon/plugin/view.hpp>
+
+#include "map/cascade.hpp"
+#include "map/evaluator.hpp"
+
+namespace tenon::cpu::map {
+namespace {
+
+constexpr std::int64_t tile_bytes = 16 << 10;
+constexpr std::int64_t wanted_tasks = 64;
+constexpr std::int64_t min_segment_tiles = 16;
+
+constexpr bool finds_position(tenon_reduction reduction) {
+  return reduction == TENON_REDUCE_ARGMIN || reduction == TENON_REDUCE_ARGMAX;
+}
+
+/// The reduction whose value an ARG form locates; any other as it is.
+constexpr tenon_reduction value_reduction(tenon_reduction reduction) {
+  return finds_position(reduction) ? reduction - TENON_REDUCE_ARGMIN + TENON_REDUCE_MIN : reduction;
+}
+
+constexpr tenon_op combining_op(tenon_reduction reduction) {
+  constexpr std::array<tenon_op, 4> ops{TENON_OP_ADD, TENON_OP_MULTIPLY, TENON_OP_MINIMUM,
+                                        TENON_OP_MAXIMUM};
+  return ops[value_reduction(reduction) - TENON_REDUCE_SUM];
+}
+
+DType accumulator_dtype(const tenon_map_params& params) {
+  const auto dtype = static_cast<DType>(params.instructions[params.results[0]].dtype);
+  return is_half(dtype) ? float32 : dtype;
+}
+
+struct AxisRange {
+  int first;
+  int last;
+};
+
+/// The call's axes, with the kept and the reduced ones apart.
+struct SplitLoop {
+  explicit SplitLoop(const tenon_call& call) : loop(first_input_track + call.input_count) {
+    const tenon_map_params& params = *call.params.map;
+    for (int axis = params.rank - 1; axis >= 0; --axis) {
+      if (params.shape[axis] > 1 && (params.axes & plugin::only_axis(axis)) != 0) {
+        break;
+      }
+      trailing_kept += params.shape[axis] > 1 ? 1 : 0;
+    }
+    push_axes(loop, call, by_rows() ? ~params.axes : params.axes);
+    const AxisRange outer{0, loop.rank()};
+    push_axes(loop, call, by_rows() ? params.axes : ~params.axes);
+    const AxisRange inner{outer.last, loop.rank()};
+    kept = by_rows() ? outer : inner;
+    reduced = by_rows() ? inner : outer;
+  }
+
+  [[nodiscard]] bool by_rows() const { return trailing_kept == 0; }
+
+  [[nodiscard]] std::int64_t span(AxisRange axes) const {
+    std::int64_t product = 1;
+    for (int axis = axes.first; axis < axes.last; ++axis) {
+      product *= loop[axis].size;
+    }
+    return product;
+  }
+
+  /// Each tile covers a run of outputs and a run of positions among the reduced axes.
+  [[nodiscard]] Tiling cut(std::int64_t budget) const {
+    Tiling tiling(loop);
+    // Kept axes ahead of the reduced ones would scatter a dense operand: a last resort.
+    constexpr std::int64_t small_tile = 256;
+    const AxisRange trailing{kept.last - trailing_kept, kept.last};
+    if (by_rows() || span(trailing) * span(reduced) < small_tile) {
+      tiling.cover(0, loop.rank(), budget);
+    } else if (tiling.cover(trailing.first, trailing.last, budget)) {
+      tiling.cover(reduced.first, reduced.last, budget);
+    }
+    return tiling;
+  }
+
+  Loop loop;
+  int trailing_kept = 0;  ///< The kept axes after the last reduced one.
+  AxisRange kept;
+  AxisRange reduced;
+};
+
+class Reducer {
+ public:
+  Reducer(Device& device, const tenon_call& call);
+  void run();
+
+ private:
+  /// One segment of one strip.
+  struct Task {
+    std::int64_t strip;
+    std::int64_t first_tile;
+    std::int64_t end_tile;
+    std::int64_t segment;
+    std::int64_t first_output;
+    std::int64_t output_count;
+  };
+
+  /// One thread's memory. Each buffer holds a tile, and `totals` a whole cascade of them.
+  struct Buffers {
+    std::byte* values;
+    std::byte* row_results;
+    std::byte* totals;
+  };
+
+  [[nodiscard]] Tile tile(std::int64_t strip, std::int64_t number) const;
+  [[nodiscard]] Task task(std::int64_t number) const;
+  [[nodiscard]] std::int64_t partial_offset(const Task& task) const;
+  void run_tasks(std::int64_t begin, std::int64_t end) const;
+  void accumulate(const Task& task, Evaluator& evaluator, const Buffers& buffers) const;
+  void locate(const Task& task, Evaluator& evaluator, const Buffers& buffers) const;
+  void merge_positions() const;
+  void store(std::int64_t first_output, const std::byte* totals, std::int64_t count) const;
+
+  Device& device_;
+  const tenon_view& output_;
+  bool finds_position_;
+  DType dtype_;
+  Program program_;
+  Combiner combiner_;
+  const Reduction& kernels_;
+  SplitLoop axes_;
+  Tiling tiling_;
+  std::int64_t output_count_;
+  std::int64_t strip_count_;
+  std::int64_t strip_tiles_;
+  std::int64_t segment_tiles_;
+  std::int64_t segment_count_;
+  std::int64_t buffer_bytes_;
+  // One row for each segment, if there are several.
+  std::byte* partial_values_ = nullptr;
+  std::int64_t* partial_positions_ = nullptr;
+};
+
+Reducer::Reducer(Device& device, const tenon_call& call)
+    : device_(device),
+      output_(*call.outputs[0]),
+      finds_position_(finds_position(call.params.map->reduction)),
+      dtype_(accumulator_dtype(*call.params.map)),
+      program_(device.map_kernels, call, dtype_),
+      combiner_{device.map_kernels,
+                device.map_kernels.operation(combining_op(call.params.map->reduction), dtype_)},
+      kernels_(device.map_kernels.reduction(value_reduction(call.params.map->reduction), dtype_)),
+      axes_(call),
+      tiling_(axes_.cut(tile_bytes / std::max<std::int64_t>(itemsize(dtype_), 4))),
+      output_count_(axes_.span(axes_.kept)),
+      strip_count_(tiling_.count(axes_.kept.first, axes_.kept.last)),
+      strip_tiles_(tiling_.count(axes_.reduced.first, axes_.reduced.last)),
+      segment_tiles_(std::max(divide_up(strip_tiles_, divide_up(wanted_tasks, strip_count_)),
+                              std::min(strip_tiles_, min_segment_tiles))),
+      segment_count_(divide_up(strip_tiles_, segment_tiles_)),
+      buffer_bytes_(Workspace::padded(combiner_.bytes(tiling_.tile_size()))) {}
+
+Tile Reducer::tile(std::int64_t strip, std::int64_t number) const {
+  return tiling_.tile(axes_.by_rows() ? (strip * strip_tiles_) + number
+                                      : (number * strip_count_) + strip);
+}
+
+Reducer::Task Reducer::task(std::int64_t number) const {
+  const std::int64_t strip = number / segment_count_;
+  const std::int64_t segment = number % segment_count_;
+  const Tile first = tile(strip, 0);
+  std::int64_t output_count = 1;
+  for (int axis = axes_.kept.first; axis < axes_.kept.last; ++axis) {
+    output_count *= first.extents[axis];
+  }
+  return {.strip = strip,
+          .first_tile = segment * segment_tiles_,
+          .end_tile = std::min((segment + 1) * segment_tiles_, strip_tiles_),
+          .segment = segment,
+          .first_output = first.offsets[output_track],
+          .output_count = output_count};
+}
+
+std::int64_t Reducer::partial_offset(const Task& task) const {
+  return (task.segment * output_count_) + task.first_output;
+}
+
+void Reducer::store(std::int64_t first_output, const std::byte* totals, std::int64_t count) const {
+  const DType dtype = plugin::dtype(output_);
+  auto* target =
+      static_cast<std::byte*>(tenon_view_data(&output_)) + (first_output * itemsize(dtype));
+  if (dtype == dtype_) {
+    std::memcpy(target, totals, combiner_.bytes(count));
+  } else {
+    const Operand source{totals};
+    device_.map_kernels.apply(device_.map_kernels.cast(dtype_, dtype), target, &source, count);
+  }
+}
+
+void Reducer::accumulate(const Task& task, Evaluator& evaluator, const Buffers& buffers) const {
+  const std::int64_t outputs = task.output_count;
+  Cascade cascade(combiner_, buffers.totals, buffer_bytes_);
+  for (std::int64_t number = task.first_tile; number < task.end_tile; ++number) {
+    const Tile current = tile(task.strip, number);
+    const std::byte* values = evaluator.evaluate(current, buffers.values);
+    if (axes_.by_rows()) {
+      kernels_.reduce_rows(buffers.row_results, values, outputs, current.size / outputs);
+      cascade.add(buffers.row_results, outputs);
+    } else {
+      cascade.add(values, current.size);
+    }
+  }
+  combiner_.fold(buffers.totals, cascade.finish() / outputs, outputs);
+  if (segment_count_ == 1) {
+    store(task.first_output, buffers.totals, outputs);
+  } else {
+    std::memcpy(partial_values_ + combiner_.bytes(partial_offset(task)), buffers.totals,
+                combiner_.bytes(outputs));
+  }
+}
+
+void Reducer::locate(const Task& task, Evaluator& evaluator, const Buffers& buffers) const {
+  const std::int64_t outputs = task.output_count;
+  const bool whole = segment_count_ == 1;
+  std::byte* best =
+      whole ? buffers.totals : partial_values_ + combiner_.bytes(partial_offset(task));
+  std::int64_t* positions =
+      (whole ? static_cast<std::int64_t*>(tenon_view_data(&output_)) : partial_positions_) +
+      partial_offset(task);
+  for (std::int64_t number = task.first_tile; number < task.end_tile; ++number) {
+    const Tile current = tile(task.strip, number);
+    const std::int64_t length = current.size / outputs;
+    const std::int64_t start = current.offsets[reduced_track];
+    const std::byte* values = evaluator.evaluate(current, buffers.values);
+    // By rows, only the extremes compete, and a row is searched only if its extreme has won.
+    constexpr std::int64_t unsearched = -1;
+    const std::byte* challengers = axes_.by_rows() ? buffers.row_results : values;
+    const std::int64_t label = axes_.by_rows() ? unsearched : start;
+    if (axes_.by_rows()) {
+      kernels_.reduce_rows(buffers.row_results, values, outputs, length);
+    }
+    if (number == task.first_tile) {
+      std::memcpy(best, challengers, combiner_.bytes(outputs));
+      std::fill_n(positions, outputs, label);
+    }
+    kernels_.challenge(best, positions, challengers, axes_.by_rows() ? 1 : length, outputs, label);
+    for (std::int64_t row = 0; axes_.by_rows() && row < outputs; ++row) {
+      if (positions[row] == unsearched) {
+        positions[row] = start + kernels_.find(values + combiner_.bytes(row * length), length,
+                                               best + combiner_.bytes(row));
+      }
+    }
+  }
+}
+
+void Reducer::merge_positions() const {
+  auto* winners = static_cast<std::int64_t*>(tenon_view_data(&output_));
+  std::fill_n(winners, output_count_, 0);
+  kernels_.challenge(partial_values_, winners, partial_values_ + combiner_.bytes(output_count_),
+                     segment_count_ - 1, output_count_, 1);
+  for (std::int64_t i = 0; i < output_count_; ++i) {
+    winners[i] = partial_positions_[(winners[i] * output_count_) + i];
+  }
+}
+
+void Reducer::run_tasks(std::int64_t begin, std::int64_t end) const {
+  Evaluator evaluator(device_, program_, tiling_);
+  Workspace workspace(device_.pool, (2 + Cascade::depth(segment_tiles_)) * buffer_bytes_);
+  std::byte* memory = workspace.data();
+  const Buffers buffers{memory, memory + buffer_bytes_, memory + (2 * buffer_bytes_)};
+  for (std::int64_t number = begin; number < end; ++number) {
+    if (finds_position_) {
+      locate(task(number), evaluator, buffers);
+    } else {
+      accumulate(task(number), evaluator, buffers);
+    }
+  }
+}
+
+void Reducer::run() {
+  const std::int64_t partial_count = segment_count_ > 1 ? segment_count_ * output_count_ : 0;
+  const std::int64_t value_bytes = Workspace::padded(combiner_.bytes(partial_count));
+  Workspace partials(device_.pool, value_bytes + (finds_position_ ? 8 * partial_count : 0));
+  partial_values_ = partials.data();
+  partial_positions_ = reinterpret_cast<std::int64_t*>(partials.data() + value_bytes);
+
+  const std::int64_t cost = segment_tiles_ * tiling_.tile_size() * program_.cost();
+  device_.threads.parallel_for(
+      strip_count_ * segment_count_, divide_up(task_cost, cost),
+      [&](std::int64_t begin, std::int64_t end) { run_tasks(begin, end); });
+  if (segment_count_ > 1 && finds_position_) {
+    merge_positions();
+  } else if (segment_count_ > 1) {
+    combiner_.fold(partial_values_, segment_count_, output_count_);
+    store(0, partial_values_, output_count_);
+  }
+}
+
+}  // namespace
+
+void reduce(Device& device, const tenon_call& call) { Reducer(device, call).run(); }
+
+}  // namespace tenon::cpu::map

@@ -1,0 +1,139 @@
+#include "map/strided.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+namespace tenon::cpu::map {
+namespace {
+
+/// One axis of a transfer.
+struct Run {
+  explicit Run(const Transfer::Axis& axis)
+      : size(axis.size), to(axis.strides[0]), from(axis.strides[1]) {}
+
+  std::int64_t size;
+  std::int64_t to;
+  std::int64_t from;
+};
+
+/// An innermost loop shorter than this costs more to start than to run.
+constexpr std::int64_t short_run = 8;
+
+/// Takes two axes off the transfer: the rows, then the columns that the innermost loop walks.
+std::pair<Run, Run> take_plane(Transfer& transfer) {
+  transfer.coalesce();
+  const Run columns(transfer.pop());
+  if (columns.size >= short_run || transfer.rank() == 0) {
+    return {Run(transfer.pop()), columns};
+  }
+  std::iter_swap(std::ranges::max_element(transfer, {}, &Transfer::Axis::size), transfer.end() - 1);
+  return {columns, Run(transfer.pop())};
+}
+
+/// Moves elements of `size` bytes, whatever their type and alignment.
+template <std::int64_t size>
+struct Mover {
+  static void fill(std::byte* target, const std::byte* source, std::int64_t count) {
+    constexpr std::int64_t group = 16 / size;
+    std::array<std::byte, 16> pattern;
+#pragma GCC unroll 16
+    for (std::int64_t i = 0; i < group; ++i) {
+      std::memcpy(&pattern[i * size], source, size);
+    }
+    std::int64_t i = 0;
+#pragma GCC unroll 4
+    for (; i + group <= count; i += group) {
+      std::memcpy(target + (i * size), pattern.data(), pattern.size());
+    }
+    for (; i < count; ++i) {
+      std::memcpy(target + (i * size), pattern.data(), size);
+    }
+  }
+
+  static void copy_line(std::byte* target, const std::byte* source, Run line) {
+    if (line.to == 1 && line.from == 1) {
+      std::memmove(target, source, line.size * size);
+    } else if (line.to == 1 && line.from == 0) {
+      fill(target, source, line.size);
+    } else {
+#pragma GCC unroll 4
+      for (std::int64_t i = 0; i < line.size; ++i) {
+        std::memmove(target + (i * line.to * size), source + (i * line.from * size), size);
+      }
+    }
+  }
+
+  static void copy_plane(std::byte* target, const std::byte* source, Run rows, Run columns) {
+    // Where the source is transposed, several rows share each visit to a cache line.
+    constexpr std::int64_t band = 4;
+    const bool transposed = rows.from != 0 && std::abs(rows.from) < std::abs(columns.from);
+    std::int64_t row = 0;
+    for (; transposed && row + band <= rows.size; row += band) {
+      for (std::int64_t column = 0; column < columns.size; ++column) {
+        std::byte* to = target + (((row * rows.to) + (column * columns.to)) * size);
+        const std::byte* from = source + (((row * rows.from) + (column * columns.from)) * size);
+#pragma GCC unroll 4
+        for (std::int64_t i = 0; i < band; ++i) {
+          std::memmove(to + (i * rows.to * size), from + (i * rows.from * size), size);
+        }
+      }
+    }
+    for (; row < rows.size; ++row) {
+      copy_line(target + (row * rows.to * size), source + (row * rows.from * size), columns);
+    }
+  }
+};
+
+template <class Visitor>
+void with_mover(std::int64_t itemsize, const Visitor& visitor) {
+  switch (itemsize) {
+    case 1:
+      return visitor(Mover<1>{});
+    case 2:
+      return visitor(Mover<2>{});
+    case 4:
+      return visitor(Mover<4>{});
+    case 8:
+      return visitor(Mover<8>{});
+    default:
+      return visitor(Mover<16>{});
+  }
+}
+
+}  // namespace
+
+void copy(Transfer& transfer, void* target, const void* source, std::int64_t itemsize) {
+  const std::pair<Run, Run> plane = take_plane(transfer);
+  with_mover(itemsize, [&](auto mover) {
+    transfer.for_each([&](const Transfer::Offsets& offsets) {
+      mover.copy_plane(static_cast<std::byte*>(target) + (offsets[0] * itemsize),
+                       static_cast<const std::byte*>(source) + (offsets[1] * itemsize), plane.first,
+                       plane.second);
+    });
+  });
+}
+
+void write_offsets(Transfer& transfer, std::int64_t* target, std::int64_t first) {
+  transfer.coalesce();
+  const Run line(transfer.pop());
+  transfer.for_each([&](const Transfer::Offsets& offsets) {
+    std::int64_t* out = target + offsets[0];
+    const std::int64_t start = first + offsets[1];
+#pragma GCC unroll 4
+    for (std::int64_t i = 0; i < line.size; ++i) {
+      out[i * line.to] = start + (i * line.from);
+    }
+  });
+}
+
+void fill(void* target, const void* element, std::int64_t count, std::int64_t itemsize) {
+  with_mover(itemsize, [&](auto mover) {
+    mover.fill(static_cast<std::byte*>(target), static_cast<const std::byte*>(element), count);
+  });
+}
+
+}  // namespace tenon::cpu::map
