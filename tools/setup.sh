@@ -79,9 +79,9 @@ install_packages() {
   fi
   say "installing${as_root:+ through sudo}: ${missing[*]}"
   local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
-    apt-get -q -y -o DPkg::Lock::Timeout=300)
-  "${apt[@]}" update </dev/null >&2 || say "apt-get update failed; trying the lists at hand"
-  "${apt[@]}" install --no-install-recommends "${missing[@]}" </dev/null >&2 ||
+    apt-get -qq -o DPkg::Lock::Timeout=300)
+  "${apt[@]}" update </dev/null >/dev/null || say "apt-get update failed; trying the lists at hand"
+  "${apt[@]}" install --no-install-recommends "${missing[@]}" </dev/null >/dev/null ||
     die "could not install: ${missing[*]}"
 }
 
