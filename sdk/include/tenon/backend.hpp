@@ -86,11 +86,11 @@ class TENON_API Backend {
 
  private:
   friend struct core::Internal;
-  Backend(Runtime runtime, core::Target* target) : runtime_(std::move(runtime)), target_(target) {}
+  Backend(Runtime runtime, core::Device* device) : runtime_(std::move(runtime)), device_(device) {}
   Use bind() const;
 
   Runtime runtime_;
-  core::Target* target_;  ///< Null: as configured.
+  core::Device* device_;  ///< Null: as configured.
 };
 
 }  // namespace tenon

@@ -17,13 +17,13 @@ class Backend;
 namespace core {
 class Host;
 struct Internal;
-struct Target;
+class Device;
 
 /// What `use` has chosen on a thread.
 struct Scope {
   Host* host = nullptr;
-  Target* target = nullptr;
-  bool binding = false;  ///< The target overrules what the operands are tied to, and ties results.
+  Device* device = nullptr;
+  bool binding = false;  ///< The device overrules what the operands are tied to, and ties results.
 };
 }  // namespace core
 

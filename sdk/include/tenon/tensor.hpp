@@ -7,7 +7,9 @@
 #include <initializer_list>
 #include <iosfwd>
 #include <memory>
+#include <new>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <tenon/dtype.hpp>
@@ -77,7 +79,14 @@ class TENON_API Tensor {
   template <Element T>
   [[nodiscard]] std::vector<T> to_vec() const {
     using Stored = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
-    std::vector<Stored> values(static_cast<std::size_t>(numel()));
+    std::vector<Stored> values;
+    try {
+      values.resize(static_cast<std::size_t>(numel()));
+    } catch (const std::bad_alloc&) {
+      refuse_vector();
+    } catch (const std::length_error&) {
+      refuse_vector();
+    }
     copy_to(values.data(), dtype_of<T>);
     if constexpr (std::is_same_v<T, bool>) {
       return {values.begin(), values.end()};
@@ -157,6 +166,7 @@ class TENON_API Tensor {
  private:
   friend struct core::Internal;
   void release() noexcept;
+  [[noreturn]] void refuse_vector() const;
   void copy_item_to(void* target, DType dtype) const;
 
   core::TensorData* data_ = nullptr;

@@ -1,0 +1,72 @@
+#include "fusion/deferred.hpp"
+
+#include <algorithm>
+
+#include "fusion/map_job.hpp"
+
+namespace tenon::core {
+namespace {
+
+/// Records a failure in the storage instead of throwing it.
+void compute(const std::shared_ptr<Storage>& storage) {
+  const std::lock_guard lock(storage->value_mutex);
+  if (storage->state != Storage::State::deferred) {
+    return;
+  }
+  const std::shared_ptr<Deferred> work = std::move(storage->deferred);
+  try {
+    const View output{storage, work->dtype, work->shape, dense_strides(work->shape)};
+    dispatch(work->route, MapJob(work->program, {output, work->shape}).job());
+    note_run(work->parts);
+    storage->state = Storage::State::ready;
+  } catch (...) {
+    storage->discard();
+    storage->failure = std::current_exception();
+    storage->state = Storage::State::failed;
+  }
+}
+
+}  // namespace
+
+void note_run(std::span<const std::weak_ptr<Deferred>> parts) {
+  for (const auto& weak : parts) {
+    if (const auto part = weak.lock()) {
+      ++part->runs;
+    }
+  }
+}
+
+void evaluate(const std::shared_ptr<Storage>& storage) {
+  if (storage->state == Storage::State::ready) {
+    return;
+  }
+  compute(storage);
+  if (storage->state == Storage::State::failed) {
+    std::rethrow_exception(storage->failure);
+  }
+}
+
+void prepare_to_write(const std::shared_ptr<Storage>& storage,
+                      std::span<const Storage* const> spared) {
+  evaluate(storage);
+  // Another thread may extend a reader into a new one while this computes the others.
+  for (bool found = true; found && storage->may_have_readers();) {
+    found = false;
+    for (const auto& reader : storage->waiting_readers()) {
+      if (std::ranges::find(spared, reader.get()) == spared.end()) {
+        compute(reader);
+        found = true;
+      }
+    }
+  }
+}
+
+std::shared_ptr<void> lend(const std::shared_ptr<Storage>& storage) {
+  evaluate(storage);
+  storage->lend();
+  std::shared_ptr<void> loan(nullptr, [storage](void* /*none*/) { storage->end_loan(); });
+  prepare_to_write(storage);
+  return loan;
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,161 @@
+#include "fusion/direct.hpp"
+
+#include "routing/call.hpp"
+
+namespace tenon::core {
+namespace {
+
+constexpr int most_instructions = 8;  // Three terms, their casts, the op and the result's cast.
+
+Device* first_device(const Request& request, std::int64_t elements) {
+  if (request.named != nullptr) {
+    return request.named;
+  }
+  const Preferences& preferences = request.host->preferences();
+  const bool size_matters = preferences.preferred != nullptr || !preferences.with_own_memory.empty();
+  const bool is_small = elements < request.host->config().small_tensor_threshold;
+  const bool has_plugin = preferences.on_host.size() > 1;
+  return has_plugin && (is_small || !size_matters) ? preferences.on_host.front() : nullptr;
+}
+
+bool takes_any_step(const Device& device) {
+  if (!device.is_open() || device.has_own_memory()) {
+    return false;
+  }
+  const Declaration& declared = device.declared();
+  return declared.strided && declared.alignment == 1 && !declared.negotiated[TENON_SLOT_MAP] &&
+         declared.max_buffer_bytes == std::numeric_limits<std::int64_t>::max() &&
+         declared.max_instructions >= most_instructions && declared.max_inputs >= 3;
+}
+
+bool is_at_hand(const Storage& storage) {
+  return storage.state == Storage::State::ready && storage.is_on_host();
+}
+
+/// A step's call, on the stack and with nothing initialised that is not used.
+class DirectCall {
+ public:
+  DirectCall(const Declaration& declared, const Shape& shape) : declared_(declared), shape_(shape) {}
+
+  /// Whether the device has declared everything that was added.
+  [[nodiscard]] bool is_declared() const { return is_declared_; }
+
+  std::uint16_t term(const Term& term) {
+    if (term.tensor == nullptr) {
+      scalars_[scalar_count_] = term.scalar;
+      return emit(TENON_OP_SCALAR, term.dtype, term.dtype, {scalar_count_++});
+    }
+    const TensorData& operand = data(*term.tensor);
+    add_view(operand, operand.storage->for_reading(nullptr));
+    const auto input = static_cast<std::uint16_t>(view_count_ - 1);
+    return cast(emit(TENON_OP_INPUT, operand.dtype, operand.dtype, {input}), term.dtype);
+  }
+
+  std::uint16_t emit(tenon_op op, DType operand, DType result, std::array<std::uint16_t, 3> args) {
+    is_declared_ = is_declared_ && declared_.maps(op, operand) && declared_.takes(TENON_SLOT_MAP, result);
+    code_[code_size_] = {op, static_cast<std::uint16_t>(result), {args[0], args[1], args[2], 0}};
+    return code_size_++;
+  }
+
+  std::uint16_t cast(std::uint16_t value, DType dtype) {
+    const auto given = static_cast<DType>(code_[value].dtype);
+    return given == dtype ? value : emit(TENON_OP_CAST, given, dtype, {value});
+  }
+
+  tenon_status run(Device& device, const View& output, void* buffer, Message& message) {
+    add_view(output, buffer);
+    const auto result = static_cast<std::uint16_t>(code_size_ - 1);
+    const tenon_map_params params{.struct_size = sizeof params,
+                                  .rank = output.rank(),
+                                  .shape = shape_.data(),
+                                  .instructions = code_.data(),
+                                  .scalars = scalars_.data(),
+                                  .results = &result,
+                                  .instruction_count = code_size_,
+                                  .scalar_count = scalar_count_};
+    return device.run(
+        abi_call(TENON_SLOT_MAP, {pointers_.data(), view_count_}, view_count_ - 1, &params), message);
+  }
+
+ private:
+  void add_view(const View& view, void* buffer) {
+    tenon_view& shown = views_[view_count_] = abi_view(view, buffer);
+    if (view.shape != shape_) {
+      shown.rank = static_cast<std::int32_t>(shape_.size());
+      shown.shape = shape_.data();
+      shown.strides = strides_[view_count_].data();
+      write_broadcast_strides(view, shape_, strides_[view_count_].data());
+    }
+    pointers_[view_count_++] = &shown;
+  }
+
+  const Declaration& declared_;
+  const Shape& shape_;
+  bool is_declared_ = true;
+  std::uint16_t code_size_ = 0;
+  std::uint16_t scalar_count_ = 0;
+  std::size_t view_count_ = 0;
+  std::array<tenon_instruction, most_instructions> code_{};
+  std::array<tenon_scalar, 3> scalars_;
+  std::array<tenon_view, 4> views_;
+  std::array<const tenon_view*, 4> pointers_;
+  std::array<std::array<std::int64_t, TENON_MAX_RANK>, 4> strides_;
+};
+
+bool is_ready(const Step& step, const View& output, bool in_place) {
+  if (in_place && (!is_at_hand(*output.storage) || output.storage->may_have_readers())) {
+    return false;
+  }
+  for (const Term& term : step.terms()) {
+    if (term.tensor == nullptr) {
+      continue;
+    }
+    const TensorData& operand = data(*term.tensor);
+    if (!is_at_hand(*operand.storage) ||
+        (in_place && !same_elements(operand, output) && may_overlap(operand, output))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+bool run_directly(const Request& request, const Step& step, const View& output, bool in_place) {
+  Device* device = first_device(request, output.numel());
+  if (device == nullptr || !takes_any_step(*device) || request.host->reporter().is_observed() ||
+      (step.op == TENON_OP_INPUT && device->has(TENON_SLOT_COPY)) ||
+      !is_ready(step, output, in_place)) {
+    return false;
+  }
+  DirectCall call(device->declared(), step.shape);
+  std::array<std::uint16_t, 3> args{};
+  DType operand = step.dtype;
+  for (std::size_t k = 0; k < step.term_count; ++k) {
+    args[k] = call.term(step.terms()[k]);
+    operand = step.terms()[k].dtype;
+  }
+  const bool passes_on = step.op == TENON_OP_INPUT;
+  call.cast(passes_on ? args[0] : call.emit(step.op, operand, step.dtype, args), output.dtype);
+  if (!call.is_declared()) {
+    return false;
+  }
+
+  Storage& storage = *output.storage;
+  void* buffer = in_place ? storage.for_writing(device) : storage.for_first_write(device);
+  Message message;
+  const tenon_status status = call.run(*device, output, buffer, message);
+  if (status == TENON_OK) {
+    storage.finish_write(*device);
+    device->counters.calls.add();
+    return true;
+  }
+  if (!in_place) {
+    storage.discard();
+  } else if (status != TENON_DECLINED) {
+    device->check(status, request.op(), message);
+  }
+  return false;
+}
+
+}  // namespace tenon::core

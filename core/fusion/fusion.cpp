@@ -1,0 +1,184 @@
+#include "fusion/fusion.hpp"
+
+#include <algorithm>
+
+#include "fusion/deferred.hpp"
+#include "fusion/direct.hpp"
+#include "fusion/merge.hpp"
+
+namespace tenon::core {
+namespace {
+
+/// Below this many elements, a pass over host memory costs less than recording the op.
+constexpr std::int64_t fewest_deferred = 4096;
+
+bool has_deferred_term(const Step& step) {
+  return std::ranges::any_of(step.terms(), [](const Term& term) {
+    return term.tensor != nullptr && data(*term.tensor).storage->state != Storage::State::ready;
+  });
+}
+
+/// Temporaries live to the end of the caller's expression; this frees their memory sooner.
+void release_expiring(const Step& step, const Tensor* except = nullptr) {
+  for (const Term& term : step.terms()) {
+    if (term.expiring != nullptr && term.expiring != except) {
+      *term.expiring = Tensor();
+    }
+  }
+}
+
+/// Runs a program whose inputs are computed.
+void run(const Route& route, const Program& program, const Sink& sink) {
+  const MapJob whole(program, sink);
+  const std::span<const View> inputs = whole.map().inputs;
+  const auto is_in_the_way = [&](const View& input) {
+    return !same_elements(input, sink.output) && may_overlap(input, sink.output);
+  };
+  if (!sink.in_place || std::ranges::none_of(inputs, is_in_the_way)) {
+    const bool copies_itself = program.instructions().size() == 1 && inputs.size() == 1 &&
+                               same_elements(inputs.front(), sink.output);
+    if (!copies_itself) {
+      dispatch(route, whole.job());
+    }
+    return;
+  }
+  const Label& label = program.labels().back();
+  const View aside =
+      new_view(label.called(), route.host().shared_from_this(), sink.shape, sink.output.dtype);
+  run(route, program, {aside, sink.shape});
+  Program copy;
+  copy.result = copy.input(aside);
+  copy.name({"copy", label.called()}, 0);
+  run(route, copy, sink);
+}
+
+/// Makes the merged program the value of the sink's storage. False if it may not be read late.
+bool defer(Merge& merge, const Route& route, Device& device, const Sink& sink) {
+  const std::shared_ptr<Storage>& storage = sink.output.storage;
+  const std::shared_ptr<Deferred> work(new Deferred{std::move(merge.program), sink.shape,
+                                                    sink.output.dtype, route, &device,
+                                                    std::move(merge.parts)});
+  storage->origin = &device;
+  storage->deferred = work;
+  storage->state = Storage::State::deferred;
+  bool may_wait = true;
+  for (const View& input : work->program.inputs()) {
+    may_wait = input.storage->add_reader(storage) && may_wait;
+  }
+  return may_wait;
+}
+
+/// Routes the step, joins it with its operands, and runs or defers it.
+void submit(const Request& request, const Step& step, const Sink& sink, When when) {
+  const bool reduces = sink.reduction.kind != TENON_REDUCE_NONE;
+  const DType dtype = reduces ? step.dtype : sink.output.dtype;
+  const Program plain = plain_program(request, step, dtype);
+  const MapJob alone(plain, sink);
+  const Route route(request, load_of(alone.map()));
+
+  const bool is_large = count(step.shape) >= fewest_deferred;
+  const bool may_defer = when == When::may_defer && request.host->config().fusion &&
+                         (is_large || route.chain().front()->has_own_memory());
+  if (!may_defer && !has_deferred_term(step)) {
+    run(route, plain, sink);
+    return;
+  }
+  Device& device = choose(route, alone.job());
+  {
+    Merge merge(request, step, dtype, sink, device);
+    if (!may_defer || !device.has(TENON_SLOT_MAP) || !(is_large || device.has_own_memory())) {
+      run(route, merge.program, sink);
+      note_run(merge.parts);
+      return;
+    }
+    if (defer(merge, route, device, sink)) {
+      return;
+    }
+  }
+  evaluate(sink.output.storage);
+}
+
+/// Whether nobody can look at the term's value after this step.
+bool dies_with_the_step(const Term& term) {
+  if (term.expiring == nullptr) {
+    return false;
+  }
+  const TensorData& operand = data(*term.tensor);
+  return operand.references == 1 && operand.storage.use_count() == 1;
+}
+
+}  // namespace
+
+Tensor map(const Request& request, const Step& step, When when) {
+  Tensor result = request.result(request.new_view(step.shape, step.dtype));
+  const View& output = data(result);
+  const std::int64_t elements = output.numel();
+  if (elements == 0) {
+    settle(request, output);
+  } else if (elements >= fewest_deferred || !run_directly(request, step, output, false)) {
+    submit(request, step, {output, step.shape}, when);
+  }
+  release_expiring(step);
+  return result;
+}
+
+void map_into(const Request& request, const Step& step, const Tensor& out) {
+  const View& output = data(out);
+  if (output.numel() != 0 && !run_directly(request, step, output, true)) {
+    // `x += f(x)` need not store f(x) just because it reads x.
+    SmallVector<const Storage*, 3> spared;
+    for (const Term& term : step.terms()) {
+      if (dies_with_the_step(term) && term.expiring != &out) {
+        spared.push_back(data(*term.tensor).storage.get());
+      }
+    }
+    prepare_to_write(output.storage, {spared.data(), spared.size()});
+    submit(request, step, {output, step.shape, {}, true}, When::now);
+  }
+  release_expiring(step, &out);
+}
+
+void map_reduce(const Request& request, const Step& step, Reduction reduction, const View& output) {
+  submit(request, step, {output, step.shape, reduction}, When::now);
+}
+
+bool run_kernel(const Request& request, const Call& call,
+                std::initializer_list<tenon_slot> lowered_onto) {
+  if (call.outputs.front().numel() == 0) {
+    if (!call.in_place) {
+      settle(request, call.outputs.front());
+    }
+    return true;
+  }
+  for (const View& input : call.inputs) {
+    evaluate(input.storage);
+  }
+  if (call.in_place) {
+    prepare_to_write(call.outputs.front().storage);
+  }
+  Job job{{&call, 1}, {&request.label, 1}};
+  for (const tenon_slot slot : lowered_onto) {
+    job.lowered_onto.set(slot);
+  }
+  return dispatch(Route(request, load_of(call)), job);
+}
+
+bool is_offered(const Request& request, tenon_slot slot) {
+  const Preferences& preferences = request.host->preferences();
+  const auto has_it = [&](const Device* device) {
+    return device != &preferences.reference() && device->has(slot);
+  };
+  if (request.named != nullptr) {
+    return request.named->has(slot) || std::ranges::any_of(preferences.fallbacks, has_it);
+  }
+  return std::ranges::any_of(preferences.on_host, has_it) ||
+         std::ranges::any_of(preferences.with_own_memory, has_it);
+}
+
+Device& settle(const Request& request, const View& view) {
+  Device& device = Route(request, {}).first_available();
+  view.storage->origin = &device;
+  return device;
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,185 @@
+#include <algorithm>
+#include <tenon/creation.hpp>
+#include <tenon/elementwise.hpp>
+#include <tenon/reductions.hpp>
+#include <tenon/views.hpp>
+
+#include "ops/checks.hpp"
+#include "ops/kernels.hpp"
+#include "ops/promotion.hpp"
+#include "ops/steps.hpp"
+#include "support/errors.hpp"
+
+namespace tenon {
+namespace core {
+namespace {
+
+/// The geometry of one reduction.
+struct Plan {
+  Plan(std::string_view op, const Tensor& x, const Axes& given, bool keepdims)
+      : axes(axis_set(checked_axes(op, given, x.rank()))), kept(x.shape()) {
+    for (std::size_t axis = 0; axis < kept.size(); ++axis) {
+      if (contains(axes, axis)) {
+        count *= std::exchange(kept[axis], 1);
+      }
+      if (keepdims || !contains(axes, axis)) {
+        shape.push_back(kept[axis]);
+      }
+    }
+  }
+
+  /// The kernel's output as the user gets it.
+  [[nodiscard]] Tensor result(const Request& request, View output) const {
+    output.shape = shape;
+    output.strides = dense_strides(shape);
+    return request.result(std::move(output));
+  }
+
+  std::uint32_t axes;
+  Shape kept;              ///< With length 1 on the reduced axes.
+  Shape shape;             ///< The result's.
+  std::int64_t count = 1;  ///< Elements behind each result.
+};
+
+/// Reduces x as `dtype`. Over no elements the result is `identity`, or an error if there is none.
+Tensor reduce(std::string_view op, tenon_reduction kind, const Tensor& x, DType dtype,
+              const Axes& axes, bool keepdims, std::optional<int> identity) {
+  const Request request = make_request(op, TENON_SLOT_REDUCE, {&x});
+  const Plan plan(request.op(), x, axes, keepdims);
+  if (plan.count == 0 && !identity) {
+    fail<ShapeError>("{}: expected elements along the reduced axes, got shape {}", request.op(),
+                     x.shape());
+  }
+  const DType result_dtype = kind >= TENON_REDUCE_ARGMIN ? int64 : dtype;
+  if (x.numel() == 0) {
+    return filled(request, plan.shape, identity.value_or(0), result_dtype);
+  }
+  View output = request.new_view(plan.kept, result_dtype);
+  // A `reduce` kernel needs the cast as a step of its own; a program takes it along.
+  const Tensor input = is_offered(request, TENON_SLOT_REDUCE) ? converted(request, x, dtype) : x;
+  map_reduce(request, conversion(request, input, dtype), {kind, plan.axes}, output);
+  return plan.result(request, std::move(output));
+}
+
+DType total_dtype(DType dtype) {
+  if (is_inexact(dtype)) {
+    return dtype;
+  }
+  return is_unsigned(dtype) ? uint64 : int64;
+}
+
+Tensor total(std::string_view op, bool is_sum, const Tensor& x, const Axes& axes, bool keepdims,
+             std::optional<DType> given) {
+  const DType dtype = given.value_or(total_dtype(x.dtype()));
+  const tenon_reduction arithmetic = is_sum ? TENON_REDUCE_SUM : TENON_REDUCE_PROD;
+  const tenon_reduction logical = is_sum ? TENON_REDUCE_MAX : TENON_REDUCE_MIN;
+  return reduce(op, dtype == boolean ? logical : arithmetic, x, dtype, axes, keepdims, is_sum ? 0 : 1);
+}
+
+Tensor scan(std::string_view op, tenon_reduction kind, const Tensor& x,
+            std::optional<std::int64_t> axis, std::optional<DType> given) {
+  const Request request = make_request(op, TENON_SLOT_SCAN, {&x});
+  const Composite parts(request);
+  const DType dtype = given.value_or(total_dtype(x.dtype()));
+  const Tensor line = axis && x.rank() != 0 ? x : reshape(x, {-1});
+  const tenon_axis_params params{sizeof params, checked_axis(op, axis.value_or(0), line.rank()), kind};
+  const Tensor input = asarray(asarray(line, dtype), dtype == boolean ? int64 : dtype);
+  const View& source = data(input);
+  return asarray(compute(request, {TENON_SLOT_SCAN, {&source, 1}, &params, source.shape, source.dtype}), dtype);
+}
+
+DType mean_dtype(DType dtype) { return is_inexact(dtype) ? dtype : float64; }
+
+/// In the working type, so that `std` rounds only once.
+Tensor variance(const Request& request, const Tensor& x, const Axes& axes, bool keepdims,
+                double correction) {
+  const Plan plan(request.op(), x, axes, keepdims);
+  const Tensor wide = asarray(x, working_dtype(x.dtype()));
+  const Tensor deviation = wide - mean(wide, axes, true);
+  const Tensor squares = is_complex(x.dtype())
+                             ? square(real_part(deviation)) + square(imag_part(deviation))
+                             : square(deviation);
+  return sum(squares, axes, keepdims) / std::max(static_cast<double>(plan.count) - correction, 0.0);
+}
+
+}  // namespace
+}  // namespace core
+
+using core::Composite;
+using core::make_request;
+using core::Request;
+
+Tensor sum(const Tensor& x, const Axes& axes, bool keepdims, std::optional<DType> dtype) {
+  return core::total("sum", true, x, axes, keepdims, dtype);
+}
+
+Tensor prod(const Tensor& x, const Axes& axes, bool keepdims, std::optional<DType> dtype) {
+  return core::total("prod", false, x, axes, keepdims, dtype);
+}
+
+Tensor any(const Tensor& x, const Axes& axes, bool keepdims) {
+  return core::total("any", true, x, axes, keepdims, boolean);
+}
+
+Tensor all(const Tensor& x, const Axes& axes, bool keepdims) {
+  return core::total("all", false, x, axes, keepdims, boolean);
+}
+
+Tensor min(const Tensor& x, const Axes& axes, bool keepdims) {
+  return core::reduce("min", TENON_REDUCE_MIN, x, x.dtype(), axes, keepdims, {});
+}
+
+Tensor max(const Tensor& x, const Axes& axes, bool keepdims) {
+  return core::reduce("max", TENON_REDUCE_MAX, x, x.dtype(), axes, keepdims, {});
+}
+
+Tensor argmin(const Tensor& x, const Axes& axes, bool keepdims) {
+  return core::reduce("argmin", TENON_REDUCE_ARGMIN, x, x.dtype(), axes, keepdims, {});
+}
+
+Tensor argmax(const Tensor& x, const Axes& axes, bool keepdims) {
+  return core::reduce("argmax", TENON_REDUCE_ARGMAX, x, x.dtype(), axes, keepdims, {});
+}
+
+Tensor mean(const Tensor& x, const Axes& axes, bool keepdims) {
+  const Request request = make_request("mean", TENON_SLOT_MEAN, {&x});
+  const core::Plan plan(request.op(), x, axes, keepdims);
+  const DType dtype = core::mean_dtype(x.dtype());
+  const Composite parts(request);
+  if (x.numel() != 0 && core::is_offered(request, TENON_SLOT_MEAN)) {
+    const Tensor input = asarray(x, dtype);
+    const tenon_reduce_params params{sizeof params, TENON_REDUCE_SUM, plan.axes};
+    const core::View& source = core::data(input);
+    core::View output = request.new_view(plan.kept, dtype);
+    if (core::run_kernel(request, {TENON_SLOT_MEAN, {&source, 1}, {&output, 1}, &params},
+                         {TENON_SLOT_REDUCE, TENON_SLOT_MAP})) {
+      return plan.result(request, std::move(output));
+    }
+  }
+  const Tensor total = sum(x, axes, keepdims, core::working_dtype(dtype));
+  return asarray(total / static_cast<double>(plan.count), dtype);
+}
+
+Tensor var(const Tensor& x, const Axes& axes, bool keepdims, double correction) {
+  const Request request = make_request("var", TENON_SLOT_REDUCE, {&x});
+  const Composite parts(request);
+  return asarray(core::variance(request, x, axes, keepdims, correction),
+                 part_dtype(core::mean_dtype(x.dtype())));
+}
+
+Tensor std(const Tensor& x, const Axes& axes, bool keepdims, double correction) {
+  const Request request = make_request("std", TENON_SLOT_REDUCE, {&x});
+  const Composite parts(request);
+  return asarray(sqrt(core::variance(request, x, axes, keepdims, correction)),
+                 part_dtype(core::mean_dtype(x.dtype())));
+}
+
+Tensor cumsum(const Tensor& x, std::optional<std::int64_t> axis, std::optional<DType> dtype) {
+  return core::scan("cumsum", TENON_REDUCE_SUM, x, axis, dtype);
+}
+
+Tensor cumprod(const Tensor& x, std::optional<std::int64_t> axis, std::optional<DType> dtype) {
+  return core::scan("cumprod", TENON_REDUCE_PROD, x, axis, dtype);
+}
+
+}  // namespace tenon

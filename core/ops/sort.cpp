@@ -1,0 +1,28 @@
+#include <tenon/arrange.hpp>
+
+#include "ops/checks.hpp"
+#include "ops/kernels.hpp"
+
+namespace tenon {
+namespace {
+
+Tensor order(std::string_view op, const Tensor& x, std::int64_t axis, bool descending, bool indices) {
+  const core::Request request = core::make_request(op, TENON_SLOT_SORT, {&x});
+  const tenon_sort_params params{sizeof params, core::checked_axis(op, axis, x.rank()),
+                                 descending ? 1 : 0, indices ? 1 : 0};
+  const core::View& input = core::data(x);
+  return core::compute(
+      request, {TENON_SLOT_SORT, {&input, 1}, &params, x.shape(), indices ? int64 : x.dtype()});
+}
+
+}  // namespace
+
+Tensor sort(const Tensor& x, std::int64_t axis, bool descending) {
+  return order("sort", x, axis, descending, false);
+}
+
+Tensor argsort(const Tensor& x, std::int64_t axis, bool descending) {
+  return order("argsort", x, axis, descending, true);
+}
+
+}  // namespace tenon

@@ -1,0 +1,152 @@
+// Reading and writing by index, on gather and scatter.
+#include <algorithm>
+#include <tenon/arrange.hpp>
+#include <tenon/creation.hpp>
+#include <tenon/elementwise.hpp>
+#include <tenon/reductions.hpp>
+#include <tenon/views.hpp>
+
+#include "ops/checks.hpp"
+#include "ops/kernels.hpp"
+#include "support/errors.hpp"
+
+namespace tenon {
+namespace core {
+namespace {
+
+/// The least and the greatest index. Where they are on the host, no backend is needed for that.
+template <class Integer>
+std::pair<Integer, Integer> extremes(const Tensor& indices) {
+  if (data(indices).storage->resident() != nullptr) {
+    return {min(indices).item<Integer>(), max(indices).item<Integer>()};
+  }
+  const auto [least, greatest] = std::ranges::minmax(indices.to_vec<Integer>());
+  return {least, greatest};
+}
+
+/// The indices as a kernel wants them: int64, in range and not negative.
+Tensor checked_positions(const Request& request, const Tensor& indices, std::int64_t size) {
+  if (indices.numel() == 0) {
+    return asarray(indices, int64);
+  }
+  if (!is_integer(indices.dtype())) {
+    fail<DTypeError>("{}: expected integer indices, got {}", request.op(), indices.dtype());
+  }
+  const auto refuse = [&](auto index) {
+    fail<IndexError>("{}: index {} is out of range for an axis of length {}", request.op(), index, size);
+  };
+  if (indices.dtype() == uint64) {
+    const std::uint64_t greatest = extremes<std::uint64_t>(indices).second;
+    if (greatest >= static_cast<std::uint64_t>(size)) {
+      refuse(greatest);
+    }
+    return astype(indices, int64);
+  }
+  const Tensor wide = asarray(indices, int64);
+  const auto [least, greatest] = extremes<std::int64_t>(wide);
+  if (least < -size || greatest >= size) {
+    refuse(least < -size ? least : greatest);
+  }
+  return least < 0 ? where(wide < 0, wide + size, wide) : wide;
+}
+
+/// What `take` gives and `put` is given, in the user's terms and the kernel's.
+struct Selection {
+  Selection(const Request& request, const Tensor& x, const Tensor& indices, int along)
+      : axis(along),
+        shape(joined(joined(part_of(x.shape(), 0, axis), indices.shape()),
+                     part_of(x.shape(), axis + 1, x.rank()))) {
+    checked_bytes(request.op(), shape, x.dtype());
+    Shape line = Shape::filled(x.rank(), 1);
+    Shape flat = x.shape();
+    line[axis] = flat[axis] = indices.numel();
+    positions = broadcast(data(reshape(checked_positions(request, indices, x.shape()[axis]), line)), flat);
+  }
+
+  int axis;
+  Shape shape;     ///< With the indices' axes in the place of `axis`.
+  View positions;  ///< With those axes as one.
+};
+
+Tensor gather(const Request& request, const View& source, const View& positions, int axis) {
+  const tenon_axis_params params{sizeof params, axis, TENON_REDUCE_NONE};
+  const std::array inputs{source, positions};
+  return compute(request, {TENON_SLOT_GATHER, inputs, &params, positions.shape, source.dtype});
+}
+
+/// `view`, or a copy of it if writing to `target` could change it.
+View apart_from(const Tensor& target, const View& view) {
+  return may_overlap(view, data(target)) ? View(data(copy(view_of(target, view)))) : view;
+}
+
+void scatter(const Request& request, const Tensor& x, const Tensor& indices, const Operand& values,
+             int axis, bool accumulate) {
+  const Selection selection(request, x, indices, axis);
+  if (values.tensor() != nullptr) {
+    check_broadcasts(request.op(), values.tensor()->shape(), selection.shape);
+    if (is_complex(values.tensor()->dtype()) && !is_complex(x.dtype())) {
+      fail<DTypeError>("put: cannot write {} to a {} tensor; take its real part first",
+                       values.tensor()->dtype(), x.dtype());
+    }
+  }
+  const Tensor typed = values.tensor() != nullptr ? asarray(*values.tensor(), x.dtype())
+                                                  : array(values.scalar(), x.dtype());
+  if (count(selection.shape) == 0) {
+    return;
+  }
+  const Tensor spread = reshape(broadcast_to(typed, selection.shape), selection.positions.shape);
+  const std::array inputs{apart_from(x, data(spread)), apart_from(x, selection.positions)};
+  const tenon_axis_params params{sizeof params, axis, accumulate ? TENON_REDUCE_SUM : TENON_REDUCE_NONE};
+  const View& output = data(x);
+  run_kernel(request, {TENON_SLOT_SCATTER, inputs, {&output, 1}, &params, true});
+}
+
+}  // namespace
+}  // namespace core
+
+using core::Composite;
+using core::data;
+using core::make_request;
+using core::Request;
+
+Tensor take(const Tensor& x, const Tensor& indices, std::optional<std::int64_t> axis) {
+  const Request request = make_request("take", TENON_SLOT_GATHER, {&x, &indices});
+  const Composite parts(request);
+  const Tensor source = axis ? x : reshape(x, {-1});
+  const int along = core::checked_axis("take", axis.value_or(0), source.rank());
+  const core::Selection selection(request, source, indices, along);
+  return reshape(core::gather(request, data(source), selection.positions, along), selection.shape);
+}
+
+void put(const Tensor& x, const Tensor& indices, const Operand& values,
+         std::optional<std::int64_t> axis, bool accumulate) {
+  const Request request = make_request("put", TENON_SLOT_SCATTER, {&x, &indices, values.tensor()});
+  const Composite parts(request);
+  core::check_writable("put", x);
+  const Tensor target = axis ? x : reshape(x, {-1});
+  core::scatter(request, target, indices, values,
+                core::checked_axis("put", axis.value_or(0), target.rank()), accumulate);
+  if (data(target).storage != data(x).storage) {
+    x.assign(reshape(target, x.shape()));
+  }
+}
+
+Tensor take_along_axis(const Tensor& x, const Tensor& indices, std::int64_t axis) {
+  const Request request = make_request("take_along_axis", TENON_SLOT_GATHER, {&x, &indices});
+  const Composite parts(request);
+  const int along = core::checked_axis(request.op(), axis, x.rank());
+  if (indices.rank() != x.rank()) {
+    core::fail<ShapeError>("take_along_axis: expected indices of the tensor's rank, got {} and {}",
+                           x.shape(), indices.shape());
+  }
+  Shape shape = x.shape();
+  shape[along] = indices.shape()[along];
+  core::broadcast_with(request.op(), shape, indices.shape());
+  Shape source_shape = shape;
+  source_shape[along] = x.shape()[along];
+  const Tensor positions = core::checked_positions(request, indices, x.shape()[along]);
+  return core::gather(request, data(broadcast_to(x, source_shape)),
+                      data(broadcast_to(positions, shape)), along);
+}
+
+}  // namespace tenon

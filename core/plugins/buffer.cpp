@@ -1,0 +1,37 @@
+#include "plugins/buffer.hpp"
+
+#include <algorithm>
+#include <new>
+
+#include "support/errors.hpp"
+
+namespace tenon::core {
+
+Buffer Buffer::on_device(Device& device, std::int64_t bytes, bool zeroed) {
+  const auto size = static_cast<std::uint64_t>(bytes);
+  const auto allocate = zeroed ? device.table().zeros : device.table().empty;
+  Message message;
+  void* data = nullptr;
+  if (const tenon_status status = allocate(device.handle(), size, &data, message)) {
+    device.check(status, fmt::format("allocating {} bytes", bytes), message);
+  }
+  return adopted(data, [&device, data, size] { device.table().release(device.handle(), data, size); });
+}
+
+Buffer Buffer::on_heap(std::int64_t bytes, std::int64_t alignment) {
+  const auto boundary = static_cast<std::align_val_t>(std::max<std::int64_t>(alignment, 64));
+  void* data = ::operator new(static_cast<std::size_t>(bytes), boundary, std::nothrow);
+  if (data == nullptr) {
+    fail<OutOfMemoryError>("allocating {} bytes: the host is out of memory", bytes);
+  }
+  return adopted(data, [data, boundary] { ::operator delete(data, boundary); });
+}
+
+Buffer Buffer::adopted(void* data, std::function<void()> release) {
+  Buffer buffer;
+  buffer.data_ = data;
+  buffer.release_ = std::move(release);
+  return buffer;
+}
+
+}  // namespace tenon::core

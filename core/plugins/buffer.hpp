@@ -1,0 +1,46 @@
+// Memory with an owner: a device's, the heap's or the caller's.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "plugins/device.hpp"
+
+namespace tenon::core {
+
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(Buffer&& other) noexcept { swap(other); }
+  Buffer& operator=(Buffer other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~Buffer() {
+    if (release_) {
+      release_();
+    }
+  }
+
+  /// From the device's `empty`, or its `zeros`.
+  static Buffer on_device(Device& device, std::int64_t bytes, bool zeroed = false);
+  static Buffer on_heap(std::int64_t bytes, std::int64_t alignment);
+  /// `release` may be empty.
+  static Buffer adopted(void* data, std::function<void()> release);
+
+  /// An address, or a device's handle. Null if there is no buffer.
+  [[nodiscard]] void* get() const { return data_; }
+  /// Memory that lives as long as this does without being released.
+  void borrow(void* data) { data_ = data; }
+
+ private:
+  void swap(Buffer& other) noexcept {
+    std::swap(data_, other.data_);
+    release_.swap(other.release_);
+  }
+
+  void* data_ = nullptr;
+  std::function<void()> release_;
+};
+
+}  // namespace tenon::core

@@ -1,0 +1,156 @@
+#include "plugins/device.hpp"
+
+#include <algorithm>
+
+#include "plugins/signature.hpp"
+#include "support/errors.hpp"
+
+namespace tenon::core {
+namespace {
+
+/// A program that meets ever new shapes must not grow without bound.
+constexpr std::size_t most_answers = 4096;
+
+}  // namespace
+
+std::string Message::text() const {
+  const char* end = std::find(std::begin(error_.message), std::end(error_.message), '\0');
+  return end == error_.message ? "no reason given" : std::string(error_.message, end);
+}
+
+std::string device_prefix(const PluginFile& plugin) {
+  if (plugin.table.device_prefix != nullptr) {
+    return plugin.table.device_prefix;
+  }
+  const bool on_host = plugin.rejection.empty() && plugin.table.memory == TENON_MEMORY_HOST;
+  return on_host ? "cpu" : plugin.name;
+}
+
+Device::Device(const PluginFile& plugin, DeviceSettings settings, const Config& config)
+    : plugin_(plugin), settings_(std::move(settings)), config_(config) {
+  const std::string prefix = device_prefix(plugin);
+  name_ = prefix == "cpu" && index() == 0 ? prefix : fmt::format("{}:{}", prefix, index());
+  if (!config.cache_dir.empty()) {
+    cache_dir_ = config.cache_dir + "/" + plugin.name;
+  }
+  args_.struct_size = sizeof args_;
+  args_.device_index = index();
+  args_.threads = settings_.threads;
+  args_.memory_limit = settings_.memory_limit;
+  args_.cache_dir = cache_dir_.empty() ? nullptr : cache_dir_.c_str();
+  args_.host = this;
+  args_.param = [](void* host, const char* key) -> const char* {
+    const auto& params = static_cast<Device*>(host)->settings_.params;
+    const auto found = params.find(key);
+    return found == params.end() ? nullptr : found->second.c_str();
+  };
+  args_.log = [](void* host, std::int32_t level, const char* message) {
+    const Device& device = *static_cast<Device*>(host);
+    try {
+      device.config_.log(static_cast<LogLevel>(std::clamp<int>(level, 0, TENON_LOG_ERROR)),
+                         fmt::format("{}: {}", device.backend(), message));
+    } catch (...) {  // NOLINT(bugprone-empty-catch): nothing may unwind through a plugin
+    }
+  };
+}
+
+Device::~Device() {
+  if (must_close_ && table().close != nullptr) {
+    table().close(handle_);
+  }
+}
+
+const std::string& Device::name() {
+  available();
+  return name_;
+}
+
+bool Device::try_to_open() {
+  std::call_once(opening_, [this] { state_ = open(); });
+  if (state_ == State::misconfigured) {
+    throw ConfigError(problem_);
+  }
+  return is_open();
+}
+
+Device::State Device::give_up(State state, std::string problem) {
+  problem_ = std::move(problem);
+  return state;
+}
+
+Device::State Device::open() {
+  if (!plugin_.rejection.empty()) {
+    return give_up(State::rejected, plugin_.rejection);
+  }
+  Message message;
+  std::int32_t count = 1;
+  if (table().device_count != nullptr && table().device_count(&count, message) != TENON_OK) {
+    return give_up(State::unavailable, message.text());
+  }
+  if (index() >= count) {
+    return give_up(State::unavailable,
+                   fmt::format("there is no device {} (it has {})", index(), count));
+  }
+  const tenon_status status =
+      table().open == nullptr ? TENON_OK : table().open(&args_, &handle_, message);
+  if (status == TENON_BAD_PARAM) {
+    return give_up(State::misconfigured,
+                   fmt::format("params of {}: {}", backend(), message.text()));
+  }
+  if (status != TENON_OK) {
+    return give_up(State::unavailable, message.text());
+  }
+  must_close_ = true;
+  if (const char* own = table().device != nullptr ? table().device(handle_) : nullptr) {
+    name_ = own;
+  }
+  try {
+    const char* json = table().capabilities != nullptr ? table().capabilities(handle_) : nullptr;
+    declared_ = read_declaration(json, table(), name_);
+  } catch (const PluginError& error) {
+    return give_up(State::rejected, error.what());
+  }
+  return State::open;
+}
+
+std::string Device::ask(const tenon_call& call) {
+  // Reused, so that a remembered answer costs no allocation.
+  thread_local std::string key;
+  write_signature(call, key);
+  {
+    const std::lock_guard lock(answers_mutex_);
+    if (const auto found = answers_.find(key); found != answers_.end()) {
+      return found->second;
+    }
+  }
+  Message message;
+  std::string answer = table().supports(handle_, &call, message) == TENON_OK ? "" : message.text();
+  const std::lock_guard lock(answers_mutex_);
+  if (answers_.size() >= most_answers) {
+    answers_.clear();
+  }
+  answers_.emplace(key, answer);
+  return answer;
+}
+
+void Device::synchronize() {
+  if (table().synchronize != nullptr) {
+    Message message;
+    check(table().synchronize(handle_, message), "synchronize", message);
+  }
+}
+
+void Device::check(tenon_status status, std::string_view doing, const Message& message) const {
+  switch (status) {
+    case TENON_OK:
+      return;
+    case TENON_OUT_OF_MEMORY:
+      fail<OutOfMemoryError>("{}: {} is out of memory: {}", doing, backend(), message.text());
+    case TENON_DEVICE_LOST:
+      fail<DeviceLostError>("{}: {} lost {}: {}", doing, backend(), name_, message.text());
+    default:
+      fail<PluginError>("{}: {} failed: {}", doing, backend(), message.text());
+  }
+}
+
+}  // namespace tenon::core

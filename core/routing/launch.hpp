@@ -1,0 +1,14 @@
+// Runs a call on one device: moves the inputs there, repacks what it cannot take as it lies, and
+// allocates the outputs.
+#pragma once
+
+#include <string>
+
+#include "routing/call.hpp"
+
+namespace tenon::core {
+
+/// Empty if it ran; the reason if the kernel declined. Throws if it failed.
+std::string launch(Device& device, const Call& call, std::string_view op);
+
+}  // namespace tenon::core

@@ -1,0 +1,136 @@
+#include <tenon/backend.hpp>
+#include <tenon/runtime.hpp>
+
+#include "routing/host.hpp"
+#include "routing/request.hpp"
+#include "tensor/internal.hpp"
+
+namespace tenon {
+namespace {
+
+using core::Device;
+using core::Host;
+using core::Internal;
+
+/// Whether it works; if not, `problem` says why.
+bool try_device(Device& device, std::string& problem) {
+  const Result<bool> opened = attempt([&] { return device.available(); });
+  if (opened && opened.value()) {
+    return true;
+  }
+  problem = problem.empty() ? device.problem() : problem;
+  return false;
+}
+
+PluginInfo describe(Host& host, const core::PluginFile& plugin) {
+  PluginInfo info{.name = plugin.name, .path = plugin.path};
+  if (!plugin.rejection.empty()) {
+    info.status = PluginStatus::rejected;
+    info.reason = plugin.rejection;
+    return info;
+  }
+  const tenon_plugin& table = plugin.table;
+  info.description = table.description != nullptr ? table.description : "";
+  info.priority = table.priority;
+  std::int32_t count = 1;
+  if (table.device_count != nullptr && table.device_count(&count, core::Message()) != TENON_OK) {
+    count = 1;
+  }
+  // Device 0 is tried even where there is none, for its reason.
+  for (int index = 0; index < std::max(count, 1); ++index) {
+    Device& device = host.device(plugin, index);
+    if (try_device(device, info.reason)) {
+      info.devices.push_back({device.name(), device.declared().summary});
+    }
+  }
+  if (info.devices.empty()) {
+    const bool is_rejected = host.device(plugin, 0).is_rejected();
+    info.status = is_rejected ? PluginStatus::rejected : PluginStatus::unavailable;
+  }
+  return info;
+}
+
+void add_to(BackendStats& stats, const Device& device) {
+  const core::Counters& counters = device.counters;
+  stats.calls += counters.calls.get();
+  stats.fused_ops += counters.fused_ops.get();
+  stats.fallbacks += counters.fallbacks.get();
+  stats.transfers += counters.transfers.get();
+  stats.transferred_bytes += counters.transferred_bytes.get();
+  stats.allocations += counters.allocations.get();
+  stats.allocated_bytes += counters.allocated_bytes.get();
+  if (device.is_open() && device.table().usage != nullptr) {
+    tenon_usage usage{.struct_size = sizeof usage};
+    device.table().usage(device.handle(), &usage);
+    stats.bytes_in_use += static_cast<std::int64_t>(usage.bytes_in_use);
+    stats.bytes_peak += static_cast<std::int64_t>(usage.bytes_peak);
+    stats.bytes_pooled += static_cast<std::int64_t>(usage.bytes_pooled);
+  }
+}
+
+}  // namespace
+
+Runtime::Runtime(Config config) : host_(std::make_shared<Host>(std::move(config))) {}
+
+Runtime::Runtime() : Runtime(Config::load()) {}
+
+const Config& Runtime::config() const { return host_->config(); }
+
+Backend Runtime::backend() const { return Internal::backend(*this, nullptr); }
+
+Backend Runtime::backend(std::string_view name) const {
+  return Internal::backend(*this, host_->find_available("backend", name));
+}
+
+std::vector<PluginInfo> Runtime::plugins() const {
+  std::vector<PluginInfo> all;
+  for (const core::PluginFile& plugin : host_->plugins()) {
+    all.push_back(describe(*host_, plugin));
+  }
+  return all;
+}
+
+Stats Runtime::stats() const {
+  Stats stats{.fallbacks = host_->reporter().fallbacks()};
+  for (const Device* device : host_->devices()) {
+    if (device->table().backend_name != nullptr) {
+      add_to(stats.backends[device->backend()], *device);
+    }
+  }
+  return stats;
+}
+
+void Runtime::reset_stats() const {
+  host_->reporter().reset();
+  for (Device* device : host_->devices()) {
+    device->counters.reset();
+  }
+}
+
+void Runtime::observe(std::function<void(const CallRecord&)> observer) const {
+  host_->reporter().observe(std::move(observer));
+}
+
+void Runtime::synchronize() const {
+  for (Device* device : host_->devices()) {
+    if (device->is_open()) {
+      device->synchronize();
+    }
+  }
+}
+
+void Runtime::empty_cache() const {
+  for (Device* device : host_->devices()) {
+    if (device->is_open() && device->table().empty_cache != nullptr) {
+      device->table().empty_cache(device->handle());
+    }
+  }
+}
+
+Runtime default_runtime() { return Internal::runtime(core::default_host()); }
+
+void set_default_runtime(const Runtime& runtime) {
+  core::set_default_host(Internal::host(runtime).shared_from_this());
+}
+
+}  // namespace tenon

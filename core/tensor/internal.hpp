@@ -1,0 +1,64 @@
+// What lies behind the public handles.
+#pragma once
+
+#include <atomic>
+#include <tenon/backend.hpp>
+#include <tenon/error.hpp>
+#include <tenon/runtime.hpp>
+#include <tenon/tensor.hpp>
+
+#include "tensor/view.hpp"
+
+namespace tenon::core {
+
+/// What the user asked for when a tensor was made.
+struct Placement {
+  Device* device = nullptr;  ///< Null under `auto`.
+  bool is_tied = false;      ///< Work on the tensor goes to `device`.
+};
+
+struct TensorData : View {
+  TensorData(View&& view, Placement where) : View(std::move(view)), placement(where) {}
+
+  Placement placement;
+  bool is_writable = true;
+  bool is_element_copy = false;  ///< From `x[i]`: writing to it would not reach x.
+  std::atomic<int> references{1};
+};
+
+struct Internal {
+  static TensorData& data(const Tensor& tensor) {
+    if (tensor.data_ == nullptr) {
+      throw ValueError("expected a tensor, got one that holds nothing: it was never set, or was "
+                       "moved from");
+    }
+    return *tensor.data_;
+  }
+
+  static Tensor tensor(View&& view, Placement placement) {
+    Tensor result;
+    result.data_ = new TensorData(std::move(view), placement);
+    return result;
+  }
+
+  static Tensor* expiring(const Operand& operand) { return operand.expiring_; }
+
+  static Host& host(const Runtime& runtime) { return *runtime.host_; }
+  static Runtime runtime(std::shared_ptr<Host> host) { return Runtime(std::move(host)); }
+
+  static Device* device(const Backend& backend) { return backend.device_; }
+  static Backend backend(Runtime runtime, Device* device) { return {std::move(runtime), device}; }
+
+  static Use use(Runtime runtime, const Scope& scope) { return {std::move(runtime), scope}; }
+};
+
+inline const TensorData& data(const Tensor& tensor) { return Internal::data(tensor); }
+
+/// Another view of x's storage, with x's placement and rights.
+inline Tensor view_of(const Tensor& x, View view) {
+  Tensor result = Internal::tensor(std::move(view), data(x).placement);
+  Internal::data(result).is_writable = data(x).is_writable;
+  return result;
+}
+
+}  // namespace tenon::core
