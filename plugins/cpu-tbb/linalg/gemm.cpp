@@ -19,17 +19,19 @@ int64_t piece_length(int64_t size, int64_t limit, int64_t multiple) {
   return round_up(divide_up(size, divide_up(size, limit)), multiple);
 }
 
+/// In real multiply-adds. A skinny tile is bound by memory, and costs as much as a wider one.
+int64_t tile_work(const Block& block, TileShape tile) {
+  const int64_t rows = std::max<int64_t>(std::min(tile.rows, block.m.size), 8);
+  const int64_t columns = std::max<int64_t>(std::min(tile.columns, block.n.size), 8);
+  return rows * columns * std::min(block.k.size, task_work) * (is_complex(block.a_dtype) ? 4 : 1);
+}
+
 /// Each cut means that an operand is packed once more, so tiles are as large as `wanted` allows.
-TileShape tile_shape(const Block& block, TileShape tile, int64_t wanted) {
-  const auto count = [&] {
-    return divide_up(block.m.size, tile.rows) * divide_up(block.n.size, tile.columns);
-  };
-  const auto work = [&] {
-    return std::min(tile.rows, block.m.size) * std::min(tile.columns, block.n.size) *
-           std::min(block.k.size, 2 * task_work);
-  };
-  tile = {piece_length(block.m.size, tile.rows, 12), piece_length(block.n.size, tile.columns, 64)};
-  while (count() < wanted && work() >= 2 * task_work) {
+TileShape cut_into(const Block& block, TileShape limit, int64_t wanted) {
+  TileShape tile{piece_length(block.m.size, limit.rows, 12),
+                 piece_length(block.n.size, limit.columns, 64)};
+  while (divide_up(block.m.size, tile.rows) * divide_up(block.n.size, tile.columns) < wanted &&
+         tile_work(block, tile) >= 2 * task_work) {
     if (tile.columns > std::max<int64_t>(tile.rows, 64)) {
       tile.columns = round_up(tile.columns / 2, 64);
     } else if (tile.rows > 48) {
@@ -39,6 +41,15 @@ TileShape tile_shape(const Block& block, TileShape tile, int64_t wanted) {
     }
   }
   return tile;
+}
+
+TileShape tile_shape(const Block& block, int64_t matrices, int64_t threads) {
+  // OpenBLAS's rounding depends on the cuts, so complex tiles may not depend on the thread count.
+  if (is_complex(block.a_dtype)) {
+    return cut_into(block, {256, block.m.size < 8 ? 2048 : 256}, divide_up(4, matrices));
+  }
+  return cut_into(block, {2048, packed_row_bytes / itemsize(block.a_dtype)},
+                  divide_up(4 * (threads - 1), matrices));
 }
 
 template <class T>
@@ -53,18 +64,10 @@ Gemm<T> gemm_of(const Block& block) {
 void run_gemm(Device& device, const Product& product) {
   const Block& whole = product.block;
   const int64_t matrices = product.block_count() * whole.batch.size;
-  // OpenBLAS's rounding depends on the cuts, so complex tiles may not depend on the thread count.
-  const int64_t threads = device.threads.count();
-  const int64_t complex_columns = whole.m.size < 8 ? 2048 : 384;
-  const TileShape tile = is_complex(whole.a_dtype)
-                             ? tile_shape(whole, {384, complex_columns}, divide_up(4, matrices))
-                             : tile_shape(whole, {2048, 1024 / itemsize(whole.a_dtype)},
-                                          divide_up(4 * (threads - 1), matrices));
+  const TileShape tile = tile_shape(whole, matrices, device.threads.count());
   const int64_t row_tiles = divide_up(whole.m.size, tile.rows);
   const int64_t tiles = row_tiles * divide_up(whole.n.size, tile.columns);
-  const int64_t tile_size =
-      std::min(tile.rows, whole.m.size) * std::min(tile.columns, whole.n.size);
-  const int64_t grain = std::max<int64_t>(1, task_work / whole.k.size / tile_size);
+  const int64_t grain = divide_up(task_work, tile_work(whole, tile));
   device.threads.parallel_for(matrices * tiles, grain, [&](int64_t begin, int64_t end) {
     for (int64_t task = begin; task < end; ++task) {
       const int64_t matrix = task / tiles;

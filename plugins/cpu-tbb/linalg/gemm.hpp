@@ -6,6 +6,9 @@
 
 namespace tenon::cpu::linalg {
 
+/// The width of the blocks in which a real b is packed. A wider tile saves no packing.
+inline constexpr int64_t packed_row_bytes = 1024;
+
 enum class Update : std::uint8_t { assign, add, subtract };
 
 /// c = a b, c += a b or c -= a b. a and b have any strides. c has contiguous rows and, if it is

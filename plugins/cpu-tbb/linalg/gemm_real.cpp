@@ -42,8 +42,8 @@ class Packed {
   static constexpr int vectors = (HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64) ? 4 : 2;
   static constexpr int64_t width = vectors * lanes;
   static constexpr int64_t max_depth = 256;
-static constexpr int64_t max_band = 4 * height;
-  static constexpr int64_t max_columns = 1024 / sizeof(T);
+  static constexpr int64_t max_band = 4 * height;
+  static constexpr int64_t max_columns = packed_row_bytes / sizeof(T);
 
   /// Into panels of `width` columns, each row-major and padded with zeros.
   static void pack_b(Matrix<const T> b, T* panels) {
