@@ -92,7 +92,7 @@ class Rows {
       }
     }
     while (left > 0) {
-      if (left == lanes || (left > 2 * lanes && left < 3 * lanes)) {
+      if (left == lanes || (left / lanes == 2 && left % lanes != 0)) {
         tile<D, rows, 1>(place.at(n, columns_ - left), lanes);
         left -= lanes;
       } else {

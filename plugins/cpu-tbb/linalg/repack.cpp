@@ -1,5 +1,8 @@
 #include "linalg/repack.hpp"
 
+#include <limits>
+#include <new>
+
 #include "linalg/copy.hpp"
 
 namespace tenon::cpu::linalg {
@@ -71,6 +74,10 @@ Repacked::Repacked(Device& device, Product& product, Layout layout) {
                           shape.data(),
                           strides.data()};
   dtype = is_half(dtype) ? float32 : dtype;
+  // A broadcast operand may be too large for its widened size to be counted.
+  if (count > std::numeric_limits<int64_t>::max() / itemsize(dtype)) {
+    throw std::bad_alloc();
+  }
   copy_.emplace(device.pool, count * itemsize(dtype));
   copy_dense(device.threads, source, copy_->data());
   data = copy_->data();
