@@ -61,6 +61,10 @@ Token token_at(std::string_view text, std::size_t offset) {
 
 }  // namespace
 
+bool is_name(std::string_view text) {
+  return !text.empty() && !is_digit(text.front()) && std::ranges::all_of(text, is_in_name);
+}
+
 std::vector<Token> tokenize(std::string_view text) {
   std::vector<Token> tokens;
   std::size_t offset = text.find_first_not_of(spaces);

@@ -14,6 +14,8 @@ struct Token {
   std::size_t offset = 0;
 };
 
+bool is_name(std::string_view text);
+
 /// The last token is always an `end`. Throws Failure.
 std::vector<Token> tokenize(std::string_view text);
 

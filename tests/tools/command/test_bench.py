@@ -1,0 +1,38 @@
+"""What the benchmarks report. No test here depends on how long anything takes."""
+
+import re
+import runpy
+import subprocess
+import sys
+
+BRIEFLY = ["--seconds", "1e-9"]
+
+
+def test_bench_covers_every_usable_backend(tenon):
+    ready = [p["name"] for p in tenon.json("info")["plugins"] if p["status"] == "ready"]
+    results = tenon.json("bench", "axpy_100", "--seconds", "0.01")["results"]
+    assert [result["backend"] for result in results] == ready
+    assert results[-1]["milliseconds"] > 0
+
+
+def test_cpu_tbb_runs_every_workload_that_numpy_is_given(tenon, cpu_tbb, source):
+    results = tenon.json("bench", "--backend", "cpu-tbb", *BRIEFLY)["results"]
+    formulas = runpy.run_path(str(source / "tools" / "bench-numpy"))["FORMULAS"]
+    assert [result["workload"] for result in results] == list(formulas)
+    for result in results:
+        assert (result["backend"], result["fallback"], result["error"]) == ("cpu-tbb", None, None)
+        assert result["milliseconds"] > 0
+
+
+def test_a_run_too_slow_to_repeat_is_marked(tenon):
+    text = tenon("bench", "add_100", "--backend", "reference", *BRIEFLY).out
+    assert re.search(r"add_100 +[\d.]+\*", text)
+    assert "without warming up" in text
+
+
+def test_bench_numpy_prints_a_table_with_its_method(tenon, cpu_tbb, source):
+    command = [sys.executable, source / "tools" / "bench-numpy", "--tenon", tenon.program]
+    command += ["axpy_100", "tm,mk->tk", "--rounds", "1", *BRIEFLY]
+    text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert re.search(r"NumPy 2\.\d+.*threads \d+", text)
+    assert re.findall(r"\| `(.+)`(?: \| [\d.]+){3} \|", text) == ["axpy_100", "tm,mk->tk"]

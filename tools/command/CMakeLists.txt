@@ -1,0 +1,21 @@
+find_package(CLI11 2.1 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json 3.11 CONFIG REQUIRED)
+
+tenon_sources(sources .)
+add_executable(tenon_command ${sources})
+set_target_properties(tenon_command PROPERTIES OUTPUT_NAME tenon)
+target_compile_definitions(tenon_command PRIVATE TENON_VERSION_TEXT="${PROJECT_VERSION}")
+target_link_libraries(tenon_command
+  PRIVATE tenon_expression CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+# CLI11 and nlohmann/json are slow to optimise, so only the files that loop over elements are. The
+# workloads are built as a user's code would be.
+list(FILTER sources EXCLUDE REGEX "/(eval|measure|output|workloads)\\.cpp$")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(eval.cpp output.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+foreach(file sunspots.npy SOURCES.md)
+  configure_file(${PROJECT_SOURCE_DIR}/sdk/examples/data/${file}
+                 ${PROJECT_BINARY_DIR}/share/tenon/${file} COPYONLY)
+endforeach()

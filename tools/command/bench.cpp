@@ -1,0 +1,157 @@
+// `tenon bench`: the workloads on each backend.
+#include <fmt/core.h>
+
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "commands.hpp"
+#include "measure.hpp"
+#include "output.hpp"
+
+namespace tenon::command {
+namespace {
+
+std::vector<Workload> choose_workloads(const std::vector<std::string>& names) {
+  const std::vector<Workload> all = all_workloads();
+  std::vector<Workload> chosen;
+  for (const std::string& name : names) {
+    const auto found = std::ranges::find(all, name, &Workload::name);
+    if (found == all.end()) {
+      std::vector<std::string> known;
+      std::ranges::transform(all, std::back_inserter(known), &Workload::name);
+      throw UsageError("unknown workload '" + name + "'; there are: " + join(known, "  "));
+    }
+    chosen.push_back(*found);
+  }
+  return names.empty() ? all : chosen;
+}
+
+std::vector<Backend> choose_backends(const Runtime& runtime, const Options& options) {
+  if (options.backend && runtime.config().backend != "auto") {
+    return {runtime.backend(*options.backend)};
+  }
+  std::vector<Backend> backends;
+  for (const PluginInfo& plugin : runtime.plugins()) {
+    if (plugin.status == PluginStatus::ready) {
+      backends.push_back(runtime.backend(plugin.name));
+    }
+  }
+  return backends;
+}
+
+/// Whichever backend is fastest makes the inputs, once for all.
+Operands prepare(const Workload& workload, const Runtime& runtime) {
+  const Use scope = use(runtime.backend("auto"));
+  return make_operands(workload);
+}
+
+std::string cell(const Measurement& measurement) {
+  if (!measurement.milliseconds) {
+    return measurement.error.empty() ? "fell back " : "failed ";
+  }
+  const double time = *measurement.milliseconds;
+  return fmt::format("{:.{}f}{}", time, time < 0.1 ? 4 : (time < 100 ? 2 : 0),
+                     measurement.warmed_up ? ' ' : '*');
+}
+
+std::string describe(const Workload& workload) {
+  if (workload.inputs.empty()) {
+    return workload.formula;
+  }
+  const InputSpec& input = workload.inputs.front();
+  return fmt::format("{}; {} {}", workload.formula, name(input.dtype), to_string(input.shape));
+}
+
+Json to_json(const Workload& workload, const Backend& backend, const Measurement& measurement) {
+  const auto text_or_null = [](const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+  };
+  Json inputs = Json::array();
+  for (const InputSpec& input : workload.inputs) {
+    inputs.push_back({{"dtype", name(input.dtype)}, {"shape", input.shape}});
+  }
+  return {{"workload", workload.name},
+          {"inputs", inputs},
+          {"backend", backend.backend_name()},
+          {"milliseconds", measurement.milliseconds ? Json(*measurement.milliseconds) : Json()},
+          {"runs", measurement.runs},
+          {"warmed_up", measurement.warmed_up},
+          {"fallback", text_or_null(measurement.fallback)},
+          {"error", text_or_null(measurement.error)}};
+}
+
+/// Prints the table cell by cell, which shows the progress, and keeps the results for JSON.
+class Report {
+ public:
+  Report(const std::vector<Backend>& backends, bool json)
+      : json_(json), out_(json ? std::cerr : std::cout) {
+    out_ << fmt::format("{:16}", "best, in ms");
+    for (const Backend& backend : backends) {
+      out_ << fmt::format("{:>14} ", backend.backend_name());
+      backends_.push_back({{"name", backend.backend_name()},
+                           {"capabilities", parse_json(backend.capabilities().json)}});
+    }
+    out_ << '\n';
+  }
+
+  void begin_row(const Workload& workload) {
+    out_ << fmt::format("{:16}", workload.name) << std::flush;
+  }
+
+  void add(const Workload& workload, const Backend& backend, const Measurement& measurement) {
+    out_ << fmt::format("{:>15}", cell(measurement)) << std::flush;
+    results_.push_back(to_json(workload, backend, measurement));
+    any_cold_ = any_cold_ || (measurement.milliseconds && !measurement.warmed_up);
+    if (!measurement.milliseconds) {
+      notes_ += fmt::format("{} on {}: {}{}\n", workload.name, backend.backend_name(),
+                            measurement.fallback, measurement.error);
+    }
+  }
+
+  void end_row(const Workload& workload) { out_ << "  " << describe(workload) << '\n'; }
+
+  void finish() {
+    out_ << (any_cold_ ? "* One run, without warming up: too slow to repeat.\n" : "") << notes_;
+    if (json_) {
+      print_json({{"backends", backends_}, {"results", results_}});
+    }
+  }
+
+ private:
+  bool json_;
+  std::ostream& out_;
+  Json backends_ = Json::array();
+  Json results_ = Json::array();
+  std::string notes_;
+  bool any_cold_ = false;
+};
+
+}  // namespace
+
+bool run_bench(const Options& options, const BenchOptions& bench) {
+  if (!(bench.seconds > 0 && bench.seconds <= 3600)) {
+    throw UsageError(
+        fmt::format("--seconds: expected over 0 and up to 3600, got {}", bench.seconds));
+  }
+  const std::vector<Workload> workloads = choose_workloads(bench.workloads);
+  Config config = load_config(options);
+  config.on_fallback = FallbackPolicy::allow;  // The report flags them.
+  const Runtime runtime(config);
+  const std::vector<Backend> backends = choose_backends(runtime, options);
+  Report report(backends, options.json);
+  bool succeeded = true;
+  for (const Workload& workload : workloads) {
+    report.begin_row(workload);
+    const Operands operands = prepare(workload, runtime);
+    for (const Backend& backend : backends) {
+      const Measurement measurement = measure(workload, operands, backend, bench.seconds);
+      report.add(workload, backend, measurement);
+      succeeded = succeeded && measurement.error.empty();
+    }
+    report.end_row(workload);
+  }
+  report.finish();
+  return succeeded;
+}
+
+}  // namespace tenon::command

@@ -1,0 +1,195 @@
+// The command line. CLI11 is slow to compile, so only this file includes it.
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <csignal>
+#include <iostream>
+#include <tenon/error.hpp>
+
+#include "commands.hpp"
+#include "failure.hpp"
+#include "output.hpp"
+
+namespace tenon::command {
+namespace {
+
+enum ExitStatus { success, failure, wrong_usage };
+
+constexpr const char* main_examples = R"(Examples:
+  tenon demo
+  tenon eval 'argmax(abs(rfft(x - mean(x))))' x=sunspots.npy --explain
+  tenon bench axpy fft --backend cpu-tbb
+  tenon info --json
+
+`tenon SUBCOMMAND --help` says more. The exit status is 0 for success, 1 for
+failure and 2 for wrong usage.)";
+
+constexpr const char* eval_examples = R"(Examples:
+  tenon eval 'abs(fft(x - mean(x)))**2' x=in.npy -o power.npy
+  tenon eval 'solve(a, b)[::2]' a=a.npy b=b.npy --explain
+  tenon eval 'randn(rng(1), (3, 4), float32).sum(axis=0)'
+
+The syntax is Python's. Functions go by their bare names and take NumPy's
+keywords. `tenon ops` lists the elementwise ones.)";
+
+constexpr const char* bench_examples = R"(Examples:
+  tenon bench
+  tenon bench axpy fft 'tnm,tm->tn' --backend cpu-tbb --json)";
+
+struct Request {
+  Options options;
+  EvalOptions eval;
+  BenchOptions bench;
+};
+
+void add_common_options(CLI::App& app, Options& options) {
+  app.add_option("--config", options.config_file, "Read this file instead of global.yaml")
+      ->type_name("FILE");
+  app.add_option("--backend", options.backend, "Run on this backend, such as cpu-tbb or reference")
+      ->type_name("NAME");
+  app.add_flag("--json", options.json, "Print JSON");
+}
+
+void declare(CLI::App& app, Request& request) {
+  app.require_subcommand(0, 1)->footer(main_examples);
+  app.set_version_flag("--version", "tenon " TENON_VERSION_TEXT, "Print the version and exit");
+  add_common_options(app, request.options);
+  const auto add = [&](const char* name, const char* summary, const char* examples) {
+    CLI::App* command = app.add_subcommand(name, summary)->footer(examples);
+    add_common_options(*command, request.options);
+    return command;
+  };
+  add("demo", "Find the solar cycle in sunspot counts",
+      "Example:\n  tenon demo --backend reference");
+  add("info", "List the plugins, their devices and why any is unusable",
+      "Example:\n  tenon info --json");
+  add("config", "Show each setting in force and where it came from",
+      "Example:\n  tenon config --config experiment.yaml");
+
+  CLI::App* eval = add("eval", "Evaluate an expression over .npy files", eval_examples);
+  eval->add_option("expression", request.eval.expression, "In quotes")->required()->type_name("");
+  eval->add_option("inputs", request.eval.inputs, "The tensors it names")->type_name("NAME=FILE");
+  eval->add_option("-o,--output", request.eval.output,
+                   "Save the result as .npy instead of printing")
+      ->type_name("FILE");
+  eval->add_flag("--explain", request.eval.explain, "Say where each op ran and why");
+
+  CLI::App* bench = add("bench", "Time workloads on each usable backend", bench_examples);
+  bench->add_option("workloads", request.bench.workloads, "By default all")->type_name("NAME");
+  bench->add_option("--seconds", request.bench.seconds, "How long to repeat each")
+      ->capture_default_str();
+
+  add("ops", "List the elementwise ops as a Markdown table", "Example:\n  tenon ops | grep log");
+}
+
+/// CLI11 would take an expression such as "-x" for an option. This puts a space before it, and
+/// returns whether it did.
+bool shield_leading_minus(std::vector<std::string>& arguments) {
+  auto argument = std::ranges::find(arguments, "eval");
+  while (argument != arguments.end() && ++argument != arguments.end()) {
+    const std::string& before = argument[-1];
+    const bool is_value =
+        before == "-o" || before == "--output" || before == "--config" || before == "--backend";
+    if (is_value || argument->starts_with("--") || *argument == "-o" || *argument == "-h") {
+      continue;
+    }
+    const bool shielded = argument->starts_with('-');
+    argument->insert(0, shielded ? " " : "");
+    return shielded;
+  }
+  return false;
+}
+
+/// Returns the subcommand's name.
+std::string parse(CLI::App& app, std::vector<std::string> arguments, Request& request) {
+  const bool shielded = shield_leading_minus(arguments);
+  std::ranges::reverse(arguments);
+  try {
+    app.parse(arguments);
+  } catch (const CLI::ExtrasError& error) {
+    std::vector<std::string_view> names;
+    for (const CLI::App* command : app.get_subcommands({})) {
+      names.emplace_back(command->get_name());
+    }
+    const std::vector<std::string> extras = app.remaining();
+    throw UsageError(error.what() +
+                     (extras.empty() ? "" : expression::suggestion(extras[0], names)));
+  }
+  if (app.get_subcommands().empty()) {
+    std::cerr << app.help();
+    throw UsageError("expected a subcommand");
+  }
+  request.eval.expression.erase(0, shielded ? 1 : 0);
+  return app.get_subcommands().front()->get_name();
+}
+
+ExitStatus dispatch(const std::string& command, const Request& request, const char* invoked_as) {
+  if (command == "bench") {
+    return run_bench(request.options, request.bench) ? success : failure;
+  }
+  if (command == "demo") {
+    run_demo(request.options, invoked_as);
+  } else if (command == "info") {
+    run_info(request.options);
+  } else if (command == "config") {
+    run_config(request.options);
+  } else if (command == "eval") {
+    run_eval(request.options, request.eval);
+  } else {
+    run_ops(request.options);
+  }
+  return success;
+}
+
+std::string_view kind_name(ErrorKind kind) {
+  constexpr std::array names{"shape",  "dtype",  "index",         "value",       "linalg",
+                             "config", "plugin", "out_of_memory", "device_lost", "io"};
+  static_assert(names.size() == static_cast<std::size_t>(ErrorKind::io) + 1);
+  return names[static_cast<std::size_t>(kind)];
+}
+
+ExitStatus run(const char* invoked_as, const std::vector<std::string>& arguments) {
+  // Known before parsing, so that wrong usage is reported as JSON too.
+  const bool json = std::ranges::count(arguments, "--json") > 0;
+  const auto misused = [&](const std::string& message) {
+    print_error("usage", message, json);
+    std::cerr << "Run `tenon --help` for examples.\n";
+    return wrong_usage;
+  };
+  Request request;
+  CLI::App app("A tensor runtime whose backends are plugins.", "tenon");
+  declare(app, request);
+  try {
+    return dispatch(parse(app, arguments, request), request, invoked_as);
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+    return success;
+  } catch (const CLI::ParseError& error) {
+    return misused(error.what());
+  } catch (const UsageError& error) {
+    return misused(error.what());
+  } catch (const Error& error) {
+    print_error(kind_name(error.kind()), error.what(), json);
+  } catch (const std::bad_alloc&) {
+    print_error(kind_name(ErrorKind::out_of_memory), "out of memory", json);
+  } catch (const std::exception& error) {
+    print_error("other", error.what(), json);
+  }
+  return failure;
+}
+
+}  // namespace
+}  // namespace tenon::command
+
+int main(int argc, char** argv) {
+#ifdef SIGXFSZ
+  // A limit on file size then fails the write, which cleans up, instead of killing the process.
+  std::signal(SIGXFSZ, SIG_IGN);
+#endif
+  const int status = tenon::command::run(argv[0], {argv + 1, argv + argc});
+  if (!std::cout.flush()) {
+    tenon::command::print_error("io", "cannot write to standard output", false);
+    return tenon::command::failure;
+  }
+  return status;
+}
