@@ -23,6 +23,11 @@ function(tenon_add_test name)
   endif()
 endfunction()
 
+add_subdirectory(tools/command)
+if(TENON_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+
 tenon_add_test(core core/fusion core/ops core/routing core/runtime core/tensor)
 tenon_add_test(config core/config core/plugins)
 tenon_add_test(io core/io)

@@ -1,0 +1,22 @@
+# Runs an example in a folder, and looks for a regular expression in what it prints.
+function(tenon_add_example_test name example folder expected)
+  add_test(NAME example_${name} COMMAND example_${example} WORKING_DIRECTORY ${folder})
+  set_tests_properties(example_${name} PROPERTIES TIMEOUT 600
+                       ENVIRONMENT TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache
+                       PASS_REGULAR_EXPRESSION "${expected}")
+endfunction()
+
+tenon_add_example_test(tour tour ${PROJECT_SOURCE_DIR}/sdk/examples/data "lasts 11.0357[0-9]* years")
+tenon_add_example_test(pipeline pipeline ${CMAKE_CURRENT_BINARY_DIR}
+                       "first: .1.e-12 3.e-12 5.e-12.\nlast: 1.999999e-06\n")
+
+set(backends reference)
+if(TENON_BUILD_CPU_TBB)
+  list(APPEND backends cpu-tbb)
+endif()
+foreach(backend IN LISTS backends)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${backend})
+  file(WRITE ${folder}/global.yaml "backend: ${backend}\nrouting: {on_fallback: error}\n")
+  tenon_add_example_test(ensemble_${backend} ensemble ${folder}
+                         "computed by ${backend}.*: agrees.*: agrees.*: agrees")
+endforeach()
