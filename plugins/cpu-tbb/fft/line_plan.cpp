@@ -24,16 +24,40 @@ Extents split_extents(const Extents& extents) {
   return {Chirp<double>::padded_length(n, extents.core_bins()), false};
 }
 
-/// Strides are in scalars, and an element has `parts` of them.
+/// How many strided lines are copied together, so that they share the cache lines they lie in.
+constexpr std::int64_t strided_group = 4;
+
+/// One side of some lines of `length` elements. Distances are in scalars.
 template <class T>
-void copy_line(Device& device, const T* from, std::int64_t from_stride, T* to,
-               std::int64_t to_stride, std::int64_t count, int parts) {
-  device.threads.parallel_for(count, pass_grain, [=](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t j = begin; j < end; ++j) {
-      to[j * to_stride] = from[j * from_stride];
-      to[(j * to_stride) + parts - 1] = from[(j * from_stride) + parts - 1];
-    }
-  });
+struct Side {
+  std::int64_t length;
+  int parts;
+  T* data;
+  std::int64_t stride;
+  std::int64_t step;  ///< From one line to the next.
+
+  [[nodiscard]] bool dense() const { return stride == parts; }
+  /// The same lines, one after another in other memory.
+  template <class U>
+  [[nodiscard]] Side<U> packed_at(U* memory) const {
+    return {length, parts, memory, parts, length * parts};
+  }
+};
+
+template <class T>
+void copy_lines(Device& device, Side<const T> from, Side<T> to, std::int64_t count) {
+  device.threads.parallel_for(from.length, elements_per_task,
+                              [=](std::int64_t begin, std::int64_t end) {
+                                for (std::int64_t j = begin; j < end; ++j) {
+                                  const T* source = from.data + (j * from.stride);
+                                  T* target = to.data + (j * to.stride);
+                                  for (std::int64_t line = 0; line < count;
+                                       ++line, source += from.step, target += to.step) {
+                                    target[0] = source[0];
+                                    target[from.parts - 1] = source[from.parts - 1];
+                                  }
+                                }
+                              });
 }
 
 /// As the kernel of that name, along a line.
@@ -71,36 +95,51 @@ std::size_t LinePlan<T>::bytes() const {
 
 template <class T>
 void LinePlan<T>::run(Device& device, const Batch<T>& batch) const {
-  const std::int64_t grain = 1 + (elements_per_task / extents_.length);
-  device.threads.parallel_for(batch.lines.size(), grain, [&](std::int64_t begin, std::int64_t end) {
-    Walk<2>::Cursor cursor(batch.lines, begin);
-    for (std::int64_t line = begin; line < end; ++line, cursor.advance()) {
-      run_line(device, batch, batch.input + cursor.offsets()[0],
-               batch.output + cursor.offsets()[1]);
+  const Walk<2>::Offsets steps = batch.lines.inner_strides();
+  const std::int64_t group = batch.across() ? strided_group : 1;
+  const std::int64_t grain = group * (1 + (elements_per_task / (group * extents_.length)));
+  const auto run_lines = [&](const Walk<2>::Offsets& offsets, std::int64_t count) {
+    for (std::int64_t first = 0; first < count; first += group) {
+      run_group(device, batch, batch.input + offsets[0] + (first * steps[0]),
+                batch.output + offsets[1] + (first * steps[1]), std::min(group, count - first));
     }
+  };
+  device.threads.parallel_for(batch.lines.size(), grain, [&](std::int64_t begin, std::int64_t end) {
+    batch.lines.for_each_run(begin, end, run_lines);
   });
 }
 
-/// A strided line goes by way of a dense copy.
+/// Strided lines go by way of dense copies.
 template <class T>
-void LinePlan<T>::run_line(Device& device, const Batch<T>& batch, const T* in, T* out) const {
-  const int in_parts = extents_.real && !batch.inverse ? 1 : 2;
-  const int out_parts = extents_.real && batch.inverse ? 1 : 2;
+void LinePlan<T>::run_group(Device& device, const Batch<T>& batch, const T* in, T* out,
+                            std::int64_t count) const {
+  const auto [input, output] = extents_.sides(batch.inverse);
+  const Walk<2>::Offsets steps = batch.lines.inner_strides();
+  const Side<const T> given{input.length, input.parts, in, batch.input_stride, steps[0]};
+  const Side<T> wanted{output.length, output.parts, out, batch.output_stride, steps[1]};
+  Side<const T> from = given;
+  Side<T> to = wanted;
   std::optional<Scratch<T>> dense_in;
-  if (batch.input_stride != in_parts) {
-    const std::int64_t count = batch.inverse ? extents_.bins() : extents_.length;
-    dense_in.emplace(device.pool, count * in_parts);
-    copy_line(device, in, batch.input_stride, dense_in->data(), in_parts, count, in_parts);
-    in = dense_in->data();
+  std::optional<Scratch<T>> dense_out;
+  if (!given.dense()) {
+    dense_in.emplace(device.pool, count * input.length * input.parts);
+    copy_lines(device, given, given.packed_at(dense_in->data()), count);
+    from = given.template packed_at<const T>(dense_in->data());
   }
-  if (batch.output_stride == out_parts) {
-    transform(device, in, out, batch.inverse, batch.scale);
-    return;
+  if (!wanted.dense()) {
+    dense_out.emplace(device.pool, count * output.length * output.parts);
+    to = wanted.packed_at(dense_out->data());
   }
-  const std::int64_t count = batch.inverse ? extents_.length : extents_.bins();
-  const Scratch<T> dense_out(device.pool, count * out_parts);
-  transform(device, in, dense_out.data(), batch.inverse, batch.scale);
-  copy_line(device, dense_out.data(), out_parts, out, batch.output_stride, count, out_parts);
+  const std::int64_t grain = 1 + (elements_per_task / extents_.length);
+  device.threads.parallel_for(count, grain, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t line = begin; line < end; ++line) {
+      transform(device, from.data + (line * from.step), to.data + (line * to.step), batch.inverse,
+                batch.scale);
+    }
+  });
+  if (!wanted.dense()) {
+    copy_lines(device, wanted.template packed_at<const T>(to.data), wanted, count);
+  }
 }
 
 template <class T>
@@ -156,7 +195,7 @@ void LinePlan<T>::transform_core(Device& device, const T* in, T* out, bool inver
   T* const work = scratch.data();
   if (extents_.odd_real()) {
     std::fill_n(work, 2 * n, T{0});
-    copy_line(device, in, 1, work, 2, n, 1);
+    copy_lines<T>(device, {n, 1, in, 1, 0}, {n, 1, work, 2, 0}, 1);
     in = work;
   }
   modulate(in, chirp_->factors.data(), work, n);

@@ -20,7 +20,8 @@ class LinePlan final : public Plan {
   [[nodiscard]] std::size_t bytes() const override;
 
  private:
-  void run_line(Device& device, const Batch<T>& batch, const T* in, T* out) const;
+  void run_group(Device& device, const Batch<T>& batch, const T* in, T* out,
+                 std::int64_t count) const;
   void transform(Device& device, const T* in, T* out, bool inverse, T scale) const;
   void transform_core(Device& device, const T* in, T* out, bool inverse, T scale) const;
   void untangle(Device& device, const T* in, T* out, bool inverse) const;

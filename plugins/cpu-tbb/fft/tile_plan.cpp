@@ -1,7 +1,6 @@
 #include "fft/tile_plan.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "fft/roots.hpp"
 
@@ -64,12 +63,9 @@ std::size_t TilePlan<T>::bytes() const {
 template <class T>
 void TilePlan<T>::run(Device& device, const Batch<T>& batch) const {
   // Several tiles share the cache lines of a leading axis, or the overhead of short lines.
-  const auto [input_step, output_step] = batch.lines.inner_strides();
-  const bool across =
-      std::abs(input_step) < std::abs(batch.input_stride) || output_step < batch.output_stride;
   const std::int64_t tile_count = (batch.lines.size() + kernels_.lanes - 1) / kernels_.lanes;
   const std::int64_t per_thread = std::max<std::int64_t>(tile_count / device.threads.count(), 1);
-  const bool grouped = extents_.length <= (across ? 16384 : 64);
+  const bool grouped = extents_.length <= (batch.across() ? 16384 : 64);
   const int tiles_at_once = grouped ? std::min<std::int64_t>(per_thread, max_tiles) : 1;
   const std::int64_t group = tiles_at_once * kernels_.lanes;
   const std::int64_t grain = group * (1 + (elements_per_task / (group * stages_.length)));
@@ -83,13 +79,9 @@ template <class T>
 void TilePlan<T>::run_lines(Device& device, const Batch<T>& batch, std::int64_t begin,
                             std::int64_t end, int tiles_at_once) const {
   const int lanes = kernels_.lanes;
-  const int sample_parts = extents_.real ? 1 : 2;
-  Lines<const T> from{batch.input, extents_.length, batch.input_stride, sample_parts, 0, {}};
-  Lines<T> to{batch.output, extents_.bins(), batch.output_stride, 2, 0, {}};
-  if (batch.inverse) {
-    std::swap(from.length, to.length);
-    std::swap(from.parts, to.parts);
-  }
+  const auto [input, output] = extents_.sides(batch.inverse);
+  Lines<const T> from{batch.input, input.length, batch.input_stride, input.parts, 0, {}};
+  Lines<T> to{batch.output, output.length, batch.output_stride, output.parts, 0, {}};
   const T sign = batch.inverse && !extents_.odd_real() ? -1 : 1;
   const T scale = extents_.paired() && !batch.inverse ? batch.scale / 2 : batch.scale;
 

@@ -1,8 +1,10 @@
 // Many lines of a moderate length, transformed a tile at a time.
 #pragma once
 
+#include <array>
 #include <complex>
 #include <cstdint>
+#include <cstdlib>
 #include <optional>
 #include <vector>
 
@@ -33,6 +35,18 @@ struct Extents {
   [[nodiscard]] std::int64_t core_length() const { return paired() ? length / 2 : length; }
   [[nodiscard]] std::int64_t core_bins() const { return paired() ? length / 2 : bins(); }
 
+  /// A line's elements, and the scalars in each.
+  struct Form {
+    std::int64_t length;
+    int parts;
+  };
+  /// Those of the input, then of the output.
+  [[nodiscard]] std::array<Form, 2> sides(bool inverse) const {
+    const Form samples{length, real ? 1 : 2};
+    const Form spectrum{bins(), 2};
+    return inverse ? std::array{spectrum, samples} : std::array{samples, spectrum};
+  }
+
   std::int64_t length;
   bool real;
 };
@@ -49,6 +63,12 @@ struct Batch {
   T scale;
   /// If not null, a tile of factors for each tile of lines, which multiply the spectra.
   const T* twist = nullptr;
+
+  /// Whether the next line is nearer than the next element, as along a leading axis.
+  [[nodiscard]] bool across() const {
+    return std::abs(lines.inner_strides()[0]) < std::abs(input_stride) ||
+           std::abs(lines.inner_strides()[1]) < std::abs(output_stride);
+  }
 };
 
 template <class T>
