@@ -1,6 +1,5 @@
 #include "device/pool.hpp"
 
-#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,6 +11,8 @@
 #include <string>
 #include <tenon/plugin/guard.hpp>
 
+#include "device/fork_safe_mutex.hpp"
+
 namespace tenon::cpu {
 namespace {
 
@@ -21,14 +22,6 @@ constexpr std::uint64_t huge_page = 2U << 20U;
 constexpr std::uint64_t mapped_size = 1U << 20U;
 /// No more than this stays pooled, nor more than a sixteenth of the machine's memory.
 constexpr std::uint64_t max_pooled = 1U << 30U;
-
-/// One lock serves every pool, so that a fork can wait for it and the child finds them all whole.
-std::mutex& pool_mutex() {
-  static std::mutex mutex;
-  [[maybe_unused]] static const int registered =
-      pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
-  return mutex;
-}
 
 struct SizeClass {
   std::size_t shelf;
@@ -87,7 +80,7 @@ void system_free(void* block, std::uint64_t size) {
 }  // namespace
 
 Pool::Pool(std::uint64_t limit) : limit_(limit), physical_memory_(physical_memory()) {
-  pool_mutex();  // The fork handlers are in place before any thread needs them.
+  fork_safe_mutex();  // The fork handlers are in place before any thread needs them.
 }
 
 void* Pool::allocate(std::uint64_t bytes) {
@@ -96,7 +89,7 @@ void* Pool::allocate(std::uint64_t bytes) {
     refuse(bytes, "this machine has " + std::to_string(physical_memory_) + " bytes of memory");
   }
   const auto [shelf, size] = size_class(std::min(bytes, physical_memory_));
-  const std::scoped_lock lock(pool_mutex());
+  const std::scoped_lock lock(fork_safe_mutex());
   if (limit_ != 0 && std::max(bytes, size) > limit_ - in_use_) {
     shrink_to(0);
     refuse(bytes, "memory_limit is " + std::to_string(limit_) + " bytes, of which " +
@@ -125,7 +118,7 @@ void* Pool::allocate(std::uint64_t bytes) {
 void Pool::release(void* block, std::uint64_t bytes) noexcept {
   const auto [shelf, size] = size_class(bytes);
   const std::uint64_t bound = std::min(max_pooled, physical_memory_ / 16);
-  std::unique_lock lock(pool_mutex());
+  std::unique_lock lock(fork_safe_mutex());
   in_use_ -= size;
   if (size > bound) {
     lock.unlock();
@@ -138,12 +131,12 @@ void Pool::release(void* block, std::uint64_t bytes) noexcept {
 }
 
 void Pool::trim() noexcept {
-  const std::scoped_lock lock(pool_mutex());
+  const std::scoped_lock lock(fork_safe_mutex());
   shrink_to(0);
 }
 
 void Pool::report(tenon_usage& usage) {
-  const std::scoped_lock lock(pool_mutex());
+  const std::scoped_lock lock(fork_safe_mutex());
   usage.bytes_in_use = in_use_;
   usage.bytes_peak = peak_;
   usage.bytes_pooled = pooled_;

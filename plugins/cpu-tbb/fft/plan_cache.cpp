@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "device/fork_safe_mutex.hpp"
+
 namespace tenon::cpu::fourier {
 namespace {
 
@@ -13,7 +15,7 @@ constexpr std::size_t max_bytes = std::size_t{256} << 20U;
 
 // Nothing waits for the lock while it plans or transforms: it is held only to edit the list.
 std::shared_ptr<const Plan> PlanCache::find(const PlanKey& key) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(fork_safe_mutex());
   const auto entry = std::ranges::find(entries_, key, &Entry::key);
   if (entry == entries_.end()) {
     return nullptr;
@@ -26,7 +28,7 @@ void PlanCache::keep(const PlanKey& key, std::shared_ptr<const Plan> plan) {
   if (plan->bytes() > max_bytes) {
     return;
   }
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(fork_safe_mutex());
   std::erase_if(entries_, [&](const Entry& entry) { return entry.key == key; });
   entries_.insert(entries_.begin(), {key, std::move(plan)});
   std::size_t kept = 0;
@@ -40,7 +42,7 @@ void PlanCache::keep(const PlanKey& key, std::shared_ptr<const Plan> plan) {
 }
 
 void PlanCache::clear() {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(fork_safe_mutex());
   entries_.clear();
 }
 

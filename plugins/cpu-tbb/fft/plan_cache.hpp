@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 namespace tenon::cpu::fourier {
@@ -45,7 +44,6 @@ class PlanCache {
     std::shared_ptr<const Plan> plan;
   };
 
-  std::mutex mutex_;
   std::vector<Entry> entries_;  ///< The latest first.
 };
 
