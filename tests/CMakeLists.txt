@@ -1,4 +1,5 @@
 find_package(Catch2 2.13 CONFIG REQUIRED)
+find_package(nlohmann_json 3.11 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(tenon_test_support STATIC support/main.cpp support/support.cpp)
@@ -9,6 +10,9 @@ target_compile_options(tenon_test_support PUBLIC -O0)
 target_compile_definitions(tenon_test_support PUBLIC
   CATCH_CONFIG_FAST_COMPILE
   TENON_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TENON_BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+add_subdirectory(fixtures)
+add_subdirectory(tools)
 
 # A Catch2 program `name`_test from the files under some folders.
 function(tenon_add_test name)
@@ -29,7 +33,13 @@ if(TENON_BUILD_EXAMPLES)
 endif()
 
 tenon_add_test(core core/fusion core/ops core/routing core/runtime core/tensor)
-tenon_add_test(config core/config core/plugins)
+tenon_add_test(config core/config core/platform core/plugins)
 tenon_add_test(io core/io)
 tenon_add_test(cpu_tbb plugins/cpu-tbb)
 tenon_add_test(property property)
+
+# The library does not export its reading of the CPU quota, so this test compiles it too.
+target_sources(config_test PRIVATE ${PROJECT_SOURCE_DIR}/core/platform/cores.cpp)
+target_include_directories(config_test PRIVATE ${PROJECT_SOURCE_DIR}/core)
+target_link_libraries(config_test PRIVATE nlohmann_json::nlohmann_json)
+add_dependencies(config_test tenon_fixtures)
