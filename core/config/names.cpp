@@ -75,6 +75,19 @@ std::optional<std::string> find_backend(const std::string& word, Installed insta
   return std::nullopt;
 }
 
+BackendName resolve_name(std::string_view text, Installed installed) {
+  if (const auto whole = find_backend(lower_case(trim(text)), installed)) {
+    return {*whole, std::nullopt};
+  }
+  const DeviceName device =
+      text.find(':') != std::string_view::npos ? read_device(text) : DeviceName{std::string(text)};
+  const std::optional<std::string> backend = find_backend(device.prefix, installed);
+  if (!backend) {
+    throw ConfigError(unknown_backend(text, device.prefix, installed));
+  }
+  return {*backend, device.index};
+}
+
 void check_param(const std::string& key, const std::string& text, Installed installed) {
   std::vector<std::string_view> declared(common_params.begin(), common_params.end());
   for (const InstalledBackend& backend : installed) {
@@ -86,7 +99,7 @@ void check_param(const std::string& key, const std::string& text, Installed inst
     throw ConfigError("no installed backend has this param: " + expected_one_of(declared, key));
   }
   if (key == "device" && !read_device(text).prefix.empty()) {
-    resolve_backend(text, installed);
+    resolve_name(text, installed);
   }
 }
 
@@ -123,29 +136,16 @@ void check_routing(const Config& config, Installed installed,
 
 }  // namespace
 
-BackendName resolve_backend(std::string_view text, Installed installed) {
-  if (const auto whole = find_backend(lower_case(trim(text)), installed)) {
-    return {*whole, std::nullopt};
-  }
-  const DeviceName device =
-      text.find(':') != std::string_view::npos ? read_device(text) : DeviceName{std::string(text)};
-  const std::optional<std::string> backend = find_backend(device.prefix, installed);
-  if (!backend) {
-    throw ConfigError(unknown_backend(text, device.prefix, installed));
-  }
-  return {*backend, device.index};
-}
-
 BackendName resolve_backend(std::string_view text, Installed installed, const Config& config) {
   const auto device = config.params.find("device");
   if (lower_case(trim(text)) != "torch" || is_installed("torch", installed) ||
       device == config.params.end()) {
-    return resolve_backend(text, installed);
+    return resolve_name(text, installed);
   }
   // PyTorch takes a bare number for a CUDA device.
   const DeviceName name = read_device(device->second);
   return name.prefix.empty() ? BackendName{"cuda", name.index}
-                             : resolve_backend(device->second, installed);
+                             : resolve_name(device->second, installed);
 }
 
 void check_config(const Config& config, Installed installed,

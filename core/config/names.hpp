@@ -23,11 +23,8 @@ struct BackendName {
 };
 
 /// Resolves a name, an alias, a device prefix or "prefix:N", in any case. Tenon's own three plugins
-/// are known even when they are not installed. Throws ConfigError with the nearest right spelling.
-BackendName resolve_backend(std::string_view text, std::span<const InstalledBackend> installed);
-
-/// The same, except that "torch" goes by the configuration's `params.device`. Without one it is
-/// "auto".
+/// are known even when they are not installed. "torch" goes by the configuration's `params.device`,
+/// and is "auto" without one. Throws ConfigError with the nearest right spelling.
 BackendName resolve_backend(std::string_view text, std::span<const InstalledBackend> installed,
                             const Config& config);
 

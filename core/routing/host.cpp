@@ -45,7 +45,7 @@ Host::Host(Config config) : config_(with_log(std::move(config))), reporter_(conf
   }
   check_config(config_, installed_, routable_names());
   common_ = read_common_params(config_.params);
-  configured_ = resolve_backend(config_.backend, installed_);
+  configured_ = resolve_backend(config_.backend, installed_, config_);
   read_preferences();
 }
 
@@ -72,7 +72,7 @@ void Host::read_preferences() {
 }
 
 Device* Host::find(std::string_view name) {
-  const BackendName resolved = resolve_backend(name, installed_);
+  const BackendName resolved = resolve_backend(name, installed_, config_);
   if (resolved.backend == "auto") {
     return nullptr;
   }
