@@ -57,9 +57,10 @@ void sort_lines(const tenon_call& call) {
   for (std::int64_t lines = plugin::extent(input, ~inner); lines > 0; --lines) {
     x.fill(line);
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](Signed i, Signed j) {
-      return params.descending != 0 ? sort_key(line[j]) < sort_key(line[i])
-                                    : sort_key(line[i]) < sort_key(line[j]);
+    std::sort(order.begin(), order.end(), [&](Signed i, Signed j) {
+      const auto first = sort_key(line[i]);
+      const auto second = sort_key(line[j]);
+      return first == second ? i < j : (first < second) == (params.descending == 0);
     });
     for (const Signed position : order) {
       if (params.indices != 0) {

@@ -32,8 +32,8 @@ Walk::Walk(const tenon_view& view, const AxisOrder& order)
       dtype_(plugin::dtype(view)),
       remaining_(tenon_view_numel(&view)) {
   wheels_.reserve(order.size());
-  for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
-    wheels_.push_back({view.shape[*axis], view.strides[*axis], 0});
+  for (const int axis : order) {
+    wheels_.insert(wheels_.begin(), {view.shape[axis], view.strides[axis], 0});
   }
 }
 

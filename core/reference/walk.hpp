@@ -22,7 +22,7 @@ class Block {
 
   template <class T = void>
   [[nodiscard]] T* data() {
-    return static_cast<T*>(static_cast<void*>(bytes_.data()));
+    return reinterpret_cast<T*>(bytes_.data());
   }
 
  private:
