@@ -36,7 +36,7 @@ tenon_add_test(core core/fusion core/ops core/routing core/runtime core/tensor)
 tenon_add_test(config core/config core/platform core/plugins)
 tenon_add_test(io core/io)
 tenon_add_test(cpu_tbb plugins/cpu-tbb)
-tenon_add_test(property property)
+add_subdirectory(property)
 
 # The library does not export its reading of the CPU quota, so this test compiles it too.
 target_sources(config_test PRIVATE ${PROJECT_SOURCE_DIR}/core/platform/cores.cpp)

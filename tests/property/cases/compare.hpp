@@ -1,0 +1,47 @@
+// Running a case, and judging what came of it.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <tenon/runtime.hpp>
+#include <vector>
+
+#include "cases/case.hpp"
+
+namespace tenon::check {
+
+/// A result copied out of its runtime, or the error that took its place.
+struct Outcome {
+  std::optional<std::string> error;
+  DType dtype = float64;
+  Shape shape;
+  std::vector<std::byte> elements;
+};
+
+Outcome outcome_of(const Tensor& result);
+Outcome run(const Case& example, const Runtime& runtime);
+
+/// What one runtime makes of a case, as the standard for others.
+class Expectation {
+ public:
+  /// The case must outlive this.
+  Expectation(const Case& example, const Runtime& oracle);
+
+  /// The case and its first difference beyond the tolerance; empty if there is none.
+  [[nodiscard]] std::string mismatch(const Outcome& actual) const;
+  /// The same for a difference in any bit.
+  [[nodiscard]] std::string bit_mismatch(const Outcome& actual) const;
+
+ private:
+  [[nodiscard]] std::string first_difference(const Outcome& actual, bool bitwise) const;
+  [[nodiscard]] std::string describe_element(const Outcome& actual, std::int64_t position) const;
+  [[nodiscard]] std::string with_case(const std::string& difference) const;
+
+  const Case& case_;
+  Runtime oracle_;
+  Outcome expected_;
+  std::vector<double> scale_;
+};
+
+}  // namespace tenon::check

@@ -1,0 +1,78 @@
+#include "cases/tolerances.hpp"
+
+#include <cmath>
+#include <stdexcept>
+#include <string>
+
+namespace tenon::check {
+namespace {
+
+struct Row {
+  std::string_view names;
+  Tolerance real;
+  Tolerance complex;
+};
+
+constexpr Tolerance exact{};
+
+/// For results whose zeros get their sign from the order of the work.
+constexpr Tolerance unsigned_zeros(double ulps) { return {ulps, false}; }
+
+// Each figure covers both sides. The reference computes in double precision, so it is within half
+// an ULP for narrower dtypes, and otherwise as good as the C library.
+// clang-format off
+constexpr Row rows[] = {
+    // IEEE 754 allows one answer, or nothing is rounded.
+    {"add subtract negative remainder copysign nextafter conj real_part imag_part make_complex "
+     "floor ceil trunc round isnan isinf isfinite signbit equal not_equal less less_equal "
+     "bitwise_and bitwise_or bitwise_xor bitwise_invert bitwise_left_shift bitwise_right_shift "
+     "argmin argmax any all", exact, exact},
+    // One answer too, but any of the operands that are equal, or that are NaN, may be returned.
+    {"maximum minimum max min", unsigned_zeros(0), {.signed_zeros = false, .one_complex_nan = true}},
+    // One answer for reals. A complex product is within sqrt(5) / 2 epsilons of its magnitude, and
+    // an epsilon is up to 2 ULP. The others take up to twice as many roundings.
+    {"multiply", exact, {3}},
+    {"divide abs sign sqrt", exact, {5}},
+    // Exact while the quotient's neighbours are whole numbers; beyond, two roundings.
+    {"floor_divide", {2}, exact},
+    // 1 ULP each for a good vector library and the C library. Complex forms combine several calls.
+    {"exp expm1 log log1p log2 sin cos tan asin acos atan atan2 hypot", {2}, {8}},
+    // The same, but glibc documents 2 ULP for these.
+    {"log10 sinh cosh tanh asinh acosh atanh", {3}, {8}},
+    // max(x, y) + log1p(exp(-gap)), at the scale of its two terms, of which the second magnifies
+    // the rounding of the gap by the gap.
+    {"logaddexp", {4}, exact},
+    // A complex power is exp(y log x), and is measured at the scale of its condition number.
+    {"pow", {2}, unsigned_zeros(8)},
+
+    // At the scale of the sum of the terms' magnitudes. A pairwise sum stays below this at any
+    // length; a running sum of 100,000 positive terms does not.
+    {"sum mean", unsigned_zeros(8), unsigned_zeros(8)},
+    {"var", {16}, {16}},
+    {"matmul einsum", unsigned_zeros(8), unsigned_zeros(8)},
+    // Times the root of the number of terms, as independent roundings add up.
+    {"cumsum", unsigned_zeros(2), unsigned_zeros(2)},
+    {"prod cumprod det", unsigned_zeros(4), unsigned_zeros(6)},
+    // At the scale of the largest element. The matrices have condition numbers below 10, and an
+    // FFT's error grows only as the root of log n, three times over in Bluestein's method.
+    {"cholesky solve inv fft", unsigned_zeros(16), unsigned_zeros(16)},
+    // At scale 4, about the largest radius: the rounding of an angle up to 2 pi is worth 4 ULP.
+    {"randn", unsigned_zeros(8), unsigned_zeros(8)},
+};
+// clang-format on
+
+}  // namespace
+
+Tolerance tolerance_of(std::string_view name, DType dtype, std::int64_t terms) {
+  const auto spaced = [](std::string_view text) { return ' ' + std::string(text) + ' '; };
+  for (const Row& row : rows) {
+    if (spaced(row.names).find(spaced(name)) != std::string::npos) {
+      Tolerance tolerance = is_complex(dtype) ? row.complex : row.real;
+      tolerance.ulps *= std::sqrt(static_cast<double>(terms));
+      return tolerance;
+    }
+  }
+  throw std::out_of_range("no tolerance is stated for " + std::string(name));
+}
+
+}  // namespace tenon::check
