@@ -1,6 +1,8 @@
 // `tenon bench`: the workloads on each backend.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -27,7 +29,8 @@ std::vector<Workload> choose_workloads(const std::vector<std::string>& names) {
 }
 
 std::vector<Backend> choose_backends(const Runtime& runtime, const Options& options) {
-  if (options.backend && runtime.config().backend != "auto") {
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  if (options.backend && !std::ranges::equal(*options.backend, std::string("auto"), {}, lower)) {
     return {runtime.backend(*options.backend)};
   }
   std::vector<Backend> backends;

@@ -162,8 +162,10 @@ Value subscript(Value object, Sequence indices) {
 
 Value attribute(Value object, std::string_view name) {
   const Number* number = object.get<Number>();
-  if (number != nullptr && number->kind == Number::Kind::complex &&
-      (name == "real" || name == "imag")) {
+  if (number != nullptr && (name == "real" || name == "imag")) {
+    if (number->is_exact()) {
+      return {Number::of_integer(name == "real" ? number->integer : 0)};
+    }
     return {Number::of_real(name == "real" ? number->value.real() : number->value.imag())};
   }
   const Tensor x = to_tensor(object);

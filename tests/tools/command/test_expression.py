@@ -44,6 +44,7 @@ einsum('ij,kjl->ikl', m, x); einsum("ii", m, optimize=True); cholesky(m @ m.T, u
 solve(m, i); inv(m); det(m); fft(z, 4, 0, 'ortho'); ifft(z, norm='forward'); rfft(f, n=8)
 irfft(z, axis=0); fftn(x, axes=(0, 2)); ifftn(z); rfftn(x, s=(2, 6), axes=(1, 2)); irfftn(z)
 fftfreq(5, 0.1); rfftfreq(6, d=2)
+f*(2.5).real; i*(2).real + (2).imag
 """
 
 
