@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -132,7 +133,7 @@ class Report {
 }  // namespace
 
 bool run_bench(const Options& options, const BenchOptions& bench) {
-  if (!(bench.seconds > 0 && bench.seconds <= 3600)) {
+  if (std::isnan(bench.seconds) || bench.seconds <= 0 || bench.seconds > 3600) {
     throw UsageError(
         fmt::format("--seconds: expected over 0 and up to 3600, got {}", bench.seconds));
   }

@@ -46,7 +46,7 @@ std::string advice_for_unknown(std::string_view name, const Variables& variables
     known.push_back(constant.first);
   }
   std::ranges::copy(dtype_names(), std::back_inserter(known));
-  const std::string nearest = suggestion(name, known);
+  std::string nearest = suggestion(name, known);
   if (!nearest.empty()) {
     return nearest;
   }

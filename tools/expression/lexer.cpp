@@ -22,7 +22,8 @@ std::size_t number_length(std::string_view rest) {
   for (; length < rest.size(); ++length) {
     const char c = rest[length];
     const bool after_e = !hexadecimal && (rest[length - 1] == 'e' || rest[length - 1] == 'E');
-    if (!is_in_name(c) && c != '.' && !(after_e && (c == '+' || c == '-'))) {
+    const bool exponent_sign = after_e && (c == '+' || c == '-');
+    if (!is_in_name(c) && c != '.' && !exponent_sign) {
       break;
     }
   }

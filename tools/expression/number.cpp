@@ -230,7 +230,8 @@ Number apply_binary(std::string_view symbol, const Number& x, const Number& y) {
     return Number::of_complex(symbol == "**" ? complex_power(x.value, y.value)
                                              : field_arithmetic(symbol, x.value, y.value, kind));
   }
-  if (kind != Kind::real && symbol != "/" && !(symbol == "**" && y.integer < 0)) {
+  const bool gives_fraction = symbol == "/" || (symbol == "**" && y.integer < 0);
+  if (kind != Kind::real && !gives_fraction) {
     const Integer result = integer_arithmetic(symbol, x.integer, y.integer);
     const bool logical = kind == Kind::boolean && symbol.find_first_of("&|^") == 0;
     return logical ? Number::of_bool(result != 0) : Number::of_integer(result);
