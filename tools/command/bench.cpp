@@ -6,6 +6,7 @@
 #include <cmath>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <tenon/error.hpp>
 
 #include "commands.hpp"
 #include "measure.hpp"
@@ -146,9 +147,11 @@ bool run_bench(const Options& options, const BenchOptions& bench) {
   bool succeeded = true;
   for (const Workload& workload : workloads) {
     report.begin_row(workload);
-    const Operands operands = prepare(workload, runtime);
+    const Result<Operands> operands = attempt([&] { return prepare(workload, runtime); });
     for (const Backend& backend : backends) {
-      const Measurement measurement = measure(workload, operands, backend, bench.seconds);
+      const Measurement measurement =
+          operands ? measure(workload, operands.value(), backend, bench.seconds)
+                   : Measurement{.error = operands.error().what()};
       report.add(workload, backend, measurement);
       succeeded = succeeded && measurement.error.empty();
     }
