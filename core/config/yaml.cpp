@@ -12,6 +12,8 @@
 #include <tenon/error.hpp>
 #include <utility>
 
+#include "config/spelling.hpp"
+
 namespace tenon::core {
 namespace {
 
@@ -150,13 +152,38 @@ class TreeBuilder : public YAML::EventHandler {
   std::size_t text_ = 0;
 };
 
-/// yaml-cpp does not take a lone CR for a line's end, and would read such a file as one comment.
-std::string with_line_feeds(std::string_view text) {
+/// Steps around two silent misreads in yaml-cpp. It does not end a line at a lone CR, and it lets
+/// an open quote swallow the rest of a text that ends in a line break.
+std::string prepare(std::string_view text) {
   std::string result(text);
   if (text.find('\n') == std::string_view::npos) {
     std::ranges::replace(result, '\r', '\n');
   }
+  const bool is_utf8 = text.find('\0') == std::string_view::npos;
+  if (is_utf8) {
+    result.erase(result.find_last_not_of(" \t\r\n") + 1);
+  }
   return result;
+}
+
+/// What the parser's own message leaves the user to guess.
+std::string likely_cause(std::string_view text, const YAML::Exception& error) {
+  if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
+    return "; a quote is never closed";
+  }
+  if (trim(text).starts_with("```")) {
+    return "; remove the Markdown fence (```) around it";
+  }
+  const auto line_of = [text](std::size_t offset) {
+    return std::ranges::count(text.substr(0, offset + 1), '\n') + 1;
+  };
+  if (const std::size_t tab = text.find("\n\t"); tab != std::string_view::npos) {
+    return fmt::format("; line {} is indented with a tab, and YAML needs spaces", line_of(tab));
+  }
+  if (const std::size_t space = text.find("\u00a0"); space != std::string_view::npos) {
+    return fmt::format("; line {} has a no-break space", line_of(space));
+  }
+  return {};
 }
 
 }  // namespace
@@ -175,7 +202,7 @@ YamlNode parse_yaml(std::string_view text, const YamlSource& source) {
     throw ConfigError(
         fmt::format("{}: expected at most {} MiB of YAML", source.name, largest_yaml >> 20U));
   }
-  std::istringstream stream(with_line_feeds(text));
+  std::istringstream stream(prepare(text));
   TreeBuilder builder;
   try {
     YAML::Parser parser(stream);
@@ -187,8 +214,8 @@ YamlNode parse_yaml(std::string_view text, const YamlSource& source) {
       }
     }
   } catch (const YAML::Exception& error) {
-    throw ConfigError(
-        fmt::format("{}: invalid YAML: {}", source.at(error.mark.line + 1), error.msg));
+    throw ConfigError(fmt::format("{}: invalid YAML: {}{}", source.at(error.mark.line + 1),
+                                  error.msg, likely_cause(text, error)));
   }
   return std::move(builder.root);
 }

@@ -164,6 +164,10 @@ TEST_CASE("a wrong key or value is an error with its line and the nearest spelli
       {"- a list", "the top level: expected lines of `key: value`, got a list"},
       {"a: 1\nb: [2\nc: 3", "invalid YAML"},
       {"a: 1\n---\nb: 2", "text:3: invalid YAML: expected one document"},
+      {"routing:\n\tfusion: false\n", "line 2 is indented with a tab"},
+      {"routing:\n  fusion:\u00a0false\n  on_fallback: warn", "line 2 has a no-break space"},
+      {"title: \"open\nrouting:\n  fusion: false\n", "a quote is never closed"},
+      {"```yaml\nbackend: cpu\n```\n", "remove the Markdown fence"},
       {",", "a stray character"},
   };
   for (const auto& wrong : cases) {
