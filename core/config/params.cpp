@@ -35,7 +35,7 @@ DeviceName read_device(std::string_view text) {
   if (!has_prefix && text.find_first_not_of("+-.0123456789") != std::string_view::npos) {
     return {lower_case(text), std::nullopt};
   }
-  const std::string_view digits = text.substr(has_prefix ? colon + 1 : 0);
+  const std::string digits(text.substr(has_prefix ? colon + 1 : 0));
   const char* end = digits.data() + digits.size();
   int index = 0;
   const auto [stop, error] = std::from_chars(digits.data(), end, index);

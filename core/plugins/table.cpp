@@ -75,7 +75,10 @@ bool is_name(const char* text) {
 }
 
 bool is_string_list(const char* const* list) {
-  for (std::size_t n = 0; n < most_params && platform::is_mapped(list + n); ++n) {
+  for (std::size_t n = 0; n < most_params; ++n) {
+    if (!platform::is_mapped(static_cast<const void*>(list + n))) {
+      return false;
+    }
     if (list[n] == nullptr || !platform::is_mapped(list[n])) {
       return list[n] == nullptr;
     }
