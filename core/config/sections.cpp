@@ -43,7 +43,7 @@ std::optional<std::string_view> proper_section(const YamlNode& entry, bool at_to
 
 std::optional<std::string> find_slip(const YamlNode& entry,
                                      std::span<const std::string_view> known) {
-  const bool at_top = known.data() == top_keys.data();
+  const bool at_top = std::ranges::equal(known, top_keys);
   const std::string key = in_quotes(entry.key);
   if (entry.key.starts_with("\u00a0")) {
     return fmt::format("{} is indented with no-break spaces; use plain ones", key);
