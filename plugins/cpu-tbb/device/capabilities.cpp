@@ -2,6 +2,8 @@
 
 #include <tenon/op_table.hpp>
 
+#include "map/map.hpp"
+
 namespace tenon::cpu {
 namespace {
 
@@ -25,7 +27,8 @@ std::string describe(const Device& device) {
          std::to_string(device.threads.count()) + R"(, "isa": ")" + std::string(device.isa.name) +
          R"(", "isas": [)" + quoted(usable_isas(), row_name) + R"(], "dtypes": [)" +
          quoted(all_dtypes, [](DType dtype) { return name(dtype); }) +
-         R"(], "map": {"max_instructions": 128, "max_inputs": 16, "max_outputs": 1,
+         R"(], "map": {"max_instructions": )" + std::to_string(map::max_instructions) +
+         R"(, "max_inputs": )" + std::to_string(map::max_inputs) + R"(, "max_outputs": 1,
     "reductions": ["sum", "prod", "min", "max", "argmin", "argmax"],
     "ops": ["index", "cast", "where", )" +
          quoted(elementwise_ops, row_name) + "]}}";

@@ -1,6 +1,7 @@
 #include "device/threads.hpp"
 
 #include <oneapi/tbb/blocked_range.h>
+#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <pthread.h>
@@ -30,8 +31,10 @@ struct Threads::Arena {
 Threads::Threads(int count) : count_(count) {
   if (count > 1 && !forked) {
     watch_for_fork();
+    // Asked for more threads than the machine runs, TBB gives no more and complains on stderr.
+    const int usable = std::min(count, tbb::info::default_concurrency());
     // NOLINTNEXTLINE(modernize-make-unique): an aggregate
-    arena_.reset(new Arena{tbb::task_arena(count)});
+    arena_.reset(new Arena{tbb::task_arena(usable)});
   }
 }
 

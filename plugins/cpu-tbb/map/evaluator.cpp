@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "map/strided.hpp"
+#include "map/kernels/strided.hpp"
 
 namespace tenon::cpu::map {
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
 #include <tenon/plugin/guard.hpp>
 #include <tenon/plugin/view.hpp>
 
@@ -11,6 +10,11 @@
 
 namespace tenon::cpu::map {
 namespace {
+
+bool is_uniform(const tenon_view& view) {
+  return std::all_of(view.strides, view.strides + view.rank,
+                     [](std::int64_t stride) { return stride == 0; });
+}
 
 /// Runs a small call of one op on dense inputs and scalars, with no plan at all. False for others.
 bool run_directly(Device& device, const tenon_call& call) {
@@ -30,11 +34,13 @@ bool run_directly(Device& device, const tenon_call& call) {
   alignas(64) std::array<std::array<std::byte, chunk * max_itemsize>, 3> scalars;
   for (int k = 0; k < operation.arity; ++k) {
     const tenon_instruction& source = params.instructions[instruction.args[k]];
-    if (source.op == TENON_OP_INPUT && plugin::is_dense(*call.inputs[source.args[0]])) {
-      operands[k] = {tenon_view_data(call.inputs[source.args[0]])};
-    } else if (source.op == TENON_OP_SCALAR) {
-      fill(scalars[k].data(), &params.scalars[source.args[0]], chunk,
-           itemsize(operation.operands[k]));
+    const tenon_view* input = source.op == TENON_OP_INPUT ? call.inputs[source.args[0]] : nullptr;
+    if (input != nullptr && plugin::is_dense(*input)) {
+      operands[k] = {tenon_view_data(input)};
+    } else if (input != nullptr ? is_uniform(*input) : source.op == TENON_OP_SCALAR) {
+      const void* element =
+          input != nullptr ? tenon_view_data(input) : &params.scalars[source.args[0]];
+      fill(scalars[k].data(), element, chunk, itemsize(operation.operands[k]));
       operands[k] = {scalars[k].data(), Operand::uniform};
     } else {
       return false;
@@ -61,6 +67,13 @@ bool pair_transposed_axis(Loop& loop) {
   return false;
 }
 
+/// Whether every operand can be read or written in place along this axis.
+bool is_contiguous(const Loop::Axis& axis) {
+  return axis.strides[index_track] == 0 &&
+         std::ranges::all_of(axis.strides,
+                             [](std::int64_t stride) { return stride == 0 || stride == 1; });
+}
+
 /// Orders the axes as the output lies in memory, and chooses the tiles.
 Tiling plan_tiles(Loop& loop, const Program& program) {
   std::ranges::sort(loop, std::greater{},
@@ -78,16 +91,12 @@ Tiling plan_tiles(Loop& loop, const Program& program) {
   }
   // A tile within one row reads broadcast and sliced inputs in place.
   constexpr std::int64_t long_row = 256;
-  tiling.cover(rank > 0 && loop[rank - 1].size >= long_row ? rank - 1 : 0, rank, [&] {
-    bool unit_strides = rank > 0;
-    for (int track = 0; track < loop.operand_count() && unit_strides; ++track) {
-      const std::int64_t stride = loop[rank - 1].strides[track];
-      unit_strides = stride == 0 || (stride == 1 && track != index_track);
-    }
-    // Only what must be copied has to fit in the cache beside the registers.
-    const bool in_place = unit_strides && loop[rank - 1].size >= long_row;
-    return in_place || program.steps().empty() ? (64 << 10) / program.widest() : program.block();
-  }());
+  const bool within_row = rank > 0 && loop[rank - 1].size >= long_row;
+  // Where nothing is staged, a tile need not fit in the cache.
+  const bool unstaged = program.steps().empty() || (within_row && is_contiguous(loop[rank - 1]));
+  constexpr std::int64_t unstaged_bytes = 64 << 10;
+  tiling.cover(within_row ? rank - 1 : 0, rank,
+               unstaged ? unstaged_bytes / program.widest() : program.block());
   return tiling;
 }
 

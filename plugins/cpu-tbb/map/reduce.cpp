@@ -1,6 +1,5 @@
-// A tile is a matrix. If the last axis is reduced, each of its rows gives one output; otherwise
-// each of its columns does. The tiles that feed the same outputs form a strip. A long strip is cut
-// into segments, which are the threads' tasks, and a second pass combines their partial results.
+// The tiles that feed the same outputs form a strip. A long strip is cut into segments, which are
+// the threads' tasks, and a second pass combines their partial results.
 #include "map/reduce.hpp"
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 
 #include "map/cascade.hpp"
 #include "map/evaluator.hpp"
+#include "map/split_loop.hpp"
 
 namespace tenon::cpu::map {
 namespace {
@@ -26,69 +26,20 @@ constexpr tenon_reduction value_reduction(tenon_reduction reduction) {
   return finds_position(reduction) ? reduction - TENON_REDUCE_ARGMIN + TENON_REDUCE_MIN : reduction;
 }
 
-constexpr tenon_op combining_op(tenon_reduction reduction) {
-  constexpr std::array<tenon_op, 4> ops{TENON_OP_ADD, TENON_OP_MULTIPLY, TENON_OP_MINIMUM,
-                                        TENON_OP_MAXIMUM};
-  return ops[value_reduction(reduction) - TENON_REDUCE_SUM];
-}
-
 DType accumulator_dtype(const tenon_map_params& params) {
   const auto dtype = static_cast<DType>(params.instructions[params.results[0]].dtype);
   return is_half(dtype) ? float32 : dtype;
 }
 
-struct AxisRange {
-  int first;
-  int last;
-};
-
-/// The call's axes, with the kept and the reduced ones apart.
-struct SplitLoop {
-  explicit SplitLoop(const tenon_call& call) : loop(first_input_track + call.input_count) {
-    const tenon_map_params& params = *call.params.map;
-    for (int axis = params.rank - 1; axis >= 0; --axis) {
-      if (params.shape[axis] > 1 && (params.axes & plugin::only_axis(axis)) != 0) {
-        break;
-      }
-      trailing_kept += params.shape[axis] > 1 ? 1 : 0;
-    }
-    push_axes(loop, call, by_rows() ? ~params.axes : params.axes);
-    const AxisRange outer{0, loop.rank()};
-    push_axes(loop, call, by_rows() ? params.axes : ~params.axes);
-    const AxisRange inner{outer.last, loop.rank()};
-    kept = by_rows() ? outer : inner;
-    reduced = by_rows() ? inner : outer;
+/// How far the order of combining is free to follow the memory, with no effect on the result.
+Freedom freedom_of(tenon_reduction reduction, DType dtype) {
+  if (finds_position(reduction)) {
+    return Freedom::orientation;
   }
-
-  [[nodiscard]] bool by_rows() const { return trailing_kept == 0; }
-
-  [[nodiscard]] std::int64_t span(AxisRange axes) const {
-    std::int64_t product = 1;
-    for (int axis = axes.first; axis < axes.last; ++axis) {
-      product *= loop[axis].size;
-    }
-    return product;
-  }
-
-  /// Each tile covers a run of outputs and a run of positions among the reduced axes.
-  [[nodiscard]] Tiling cut(std::int64_t budget) const {
-    Tiling tiling(loop);
-    // Kept axes ahead of the reduced ones would scatter a dense operand: a last resort.
-    constexpr std::int64_t small_tile = 256;
-    const AxisRange trailing{kept.last - trailing_kept, kept.last};
-    if (by_rows() || span(trailing) * span(reduced) < small_tile) {
-      tiling.cover(0, loop.rank(), budget);
-    } else if (tiling.cover(trailing.first, trailing.last, budget)) {
-      tiling.cover(reduced.first, reduced.last, budget);
-    }
-    return tiling;
-  }
-
-  Loop loop;
-  int trailing_kept = 0;  ///< The kept axes after the last reduced one.
-  AxisRange kept;
-  AxisRange reduced;
-};
+  const bool is_extreme = reduction == TENON_REDUCE_MIN || reduction == TENON_REDUCE_MAX;
+  return !is_inexact(dtype) || (is_extreme && !is_complex(dtype)) ? Freedom::any_order
+                                                                  : Freedom::none;
+}
 
 class Reducer {
  public:
@@ -120,15 +71,15 @@ class Reducer {
   void accumulate(const Task& task, Evaluator& evaluator, const Buffers& buffers) const;
   void locate(const Task& task, Evaluator& evaluator, const Buffers& buffers) const;
   void merge_positions() const;
-  void store(std::int64_t first_output, const std::byte* totals, std::int64_t count) const;
+  void store(std::int64_t first_output, std::byte* totals, std::int64_t count) const;
 
   Device& device_;
   const tenon_view& output_;
-  bool finds_position_;
+  tenon_reduction reduction_;
   DType dtype_;
   Program program_;
-  Combiner combiner_;
   const Reduction& kernels_;
+  Combiner combiner_;
   SplitLoop axes_;
   Tiling tiling_;
   std::int64_t output_count_;
@@ -145,17 +96,16 @@ class Reducer {
 Reducer::Reducer(Device& device, const tenon_call& call)
     : device_(device),
       output_(*call.outputs[0]),
-      finds_position_(finds_position(call.params.map->reduction)),
+      reduction_(call.params.map->reduction),
       dtype_(accumulator_dtype(*call.params.map)),
       program_(device.map_kernels, call, dtype_),
-      combiner_{device.map_kernels,
-                device.map_kernels.operation(combining_op(call.params.map->reduction), dtype_)},
-      kernels_(device.map_kernels.reduction(value_reduction(call.params.map->reduction), dtype_)),
-      axes_(call),
-      tiling_(axes_.cut(tile_bytes / std::max<std::int64_t>(itemsize(dtype_), 4))),
-      output_count_(axes_.span(axes_.kept)),
-      strip_count_(tiling_.count(axes_.kept.first, axes_.kept.last)),
-      strip_tiles_(tiling_.count(axes_.reduced.first, axes_.reduced.last)),
+      kernels_(device.map_kernels.reduction(value_reduction(reduction_), dtype_)),
+      combiner_{device.map_kernels, kernels_.combine},
+      axes_(call, freedom_of(reduction_, dtype_)),
+      tiling_(axes_.cut(tile_bytes / itemsize(dtype_))),
+      output_count_(axes_.span(axes_.kept())),
+      strip_count_(tiling_.count(axes_.kept().first, axes_.kept().last)),
+      strip_tiles_(tiling_.count(axes_.reduced().first, axes_.reduced().last)),
       segment_tiles_(std::max(divide_up(strip_tiles_, divide_up(wanted_tasks, strip_count_)),
                               std::min(strip_tiles_, min_segment_tiles))),
       segment_count_(divide_up(strip_tiles_, segment_tiles_)),
@@ -171,7 +121,7 @@ Reducer::Task Reducer::task(std::int64_t number) const {
   const std::int64_t segment = number % segment_count_;
   const Tile first = tile(strip, 0);
   std::int64_t output_count = 1;
-  for (int axis = axes_.kept.first; axis < axes_.kept.last; ++axis) {
+  for (int axis = axes_.kept().first; axis < axes_.kept().last; ++axis) {
     output_count *= first.extents[axis];
   }
   return {.strip = strip,
@@ -186,10 +136,16 @@ std::int64_t Reducer::partial_offset(const Task& task) const {
   return (task.segment * output_count_) + task.first_output;
 }
 
-void Reducer::store(std::int64_t first_output, const std::byte* totals, std::int64_t count) const {
+void Reducer::store(std::int64_t first_output, std::byte* totals, std::int64_t count) const {
   const DType dtype = plugin::dtype(output_);
   auto* target =
       static_cast<std::byte*>(tenon_view_data(&output_)) + (first_output * itemsize(dtype));
+  if (reduction_ == TENON_REDUCE_SUM && is_inexact(dtype_)) {
+    // A sum starts from +0, so it is never -0.
+    static constexpr std::array<double, 2 * chunk> zeros{};
+    const std::array operands{Operand{totals}, Operand{zeros.data(), Operand::uniform}};
+    device_.map_kernels.apply(kernels_.combine, totals, operands.data(), count);
+  }
   if (dtype == dtype_) {
     std::memcpy(target, totals, combiner_.bytes(count));
   } else {
@@ -270,7 +226,7 @@ void Reducer::run_tasks(std::int64_t begin, std::int64_t end) const {
   std::byte* memory = workspace.data();
   const Buffers buffers{memory, memory + buffer_bytes_, memory + (2 * buffer_bytes_)};
   for (std::int64_t number = begin; number < end; ++number) {
-    if (finds_position_) {
+    if (finds_position(reduction_)) {
       locate(task(number), evaluator, buffers);
     } else {
       accumulate(task(number), evaluator, buffers);
@@ -281,7 +237,8 @@ void Reducer::run_tasks(std::int64_t begin, std::int64_t end) const {
 void Reducer::run() {
   const std::int64_t partial_count = segment_count_ > 1 ? segment_count_ * output_count_ : 0;
   const std::int64_t value_bytes = Workspace::padded(combiner_.bytes(partial_count));
-  Workspace partials(device_.pool, value_bytes + (finds_position_ ? 8 * partial_count : 0));
+  Workspace partials(device_.pool,
+                     value_bytes + (finds_position(reduction_) ? 8 * partial_count : 0));
   partial_values_ = partials.data();
   partial_positions_ = reinterpret_cast<std::int64_t*>(partials.data() + value_bytes);
 
@@ -289,7 +246,7 @@ void Reducer::run() {
   device_.threads.parallel_for(
       strip_count_ * segment_count_, divide_up(task_cost, cost),
       [&](std::int64_t begin, std::int64_t end) { run_tasks(begin, end); });
-  if (segment_count_ > 1 && finds_position_) {
+  if (segment_count_ > 1 && finds_position(reduction_)) {
     merge_positions();
   } else if (segment_count_ > 1) {
     combiner_.fold(partial_values_, segment_count_, output_count_);

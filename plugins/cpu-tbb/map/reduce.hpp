@@ -6,8 +6,8 @@
 
 namespace tenon::cpu::map {
 
-/// Runs a program that ends in a reduction. The order in which values are combined depends on
-/// their shape and dtype alone: not on the program, the strides or the threads.
+/// Runs a program that ends in a reduction. The result's bits depend on the values, their shape
+/// and their dtype alone: not on the program that gave them, the strides or the threads.
 void reduce(Device& device, const tenon_call& call);
 
 }  // namespace tenon::cpu::map

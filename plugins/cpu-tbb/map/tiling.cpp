@@ -81,7 +81,7 @@ std::int64_t Tiling::count(int first, int last) const {
 
 Tile Tiling::tile(std::int64_t number) const {
   Tile tile;
-  tile.offsets = {};
+  std::fill_n(tile.offsets.begin(), loop_.operand_count(), 0);
   tile.size = 1;
   tile.clipped = 0;
   for (int axis = loop_.rank() - 1; axis >= 0; --axis) {

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <tenon/plugin/loop.hpp>
 
+#include "map/kernels/strided.hpp"
 #include "map/map.hpp"
-#include "map/strided.hpp"
 
 namespace tenon::cpu::map {
 

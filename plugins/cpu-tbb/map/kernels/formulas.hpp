@@ -26,25 +26,39 @@ constexpr Wrapping<T> wrapping(T x) {
 
 // ---- Tests and order ----
 
-inline constexpr auto isnan = []<class T>(T x) -> bool { return x != x; };
+inline constexpr auto isnan = []<class T>(T x) -> bool {
+  if constexpr (is_complex_v<T>) {
+    return std::isunordered(x.real(), x.imag());
+  } else {
+    return x != x;
+  }
+};
 
 inline constexpr auto isinf = []<class T>(T x) -> bool {
   if constexpr (is_complex_v<T>) {
-    return std::isinf(x.real()) || std::isinf(x.imag());
+    return std::isinf(x.real()) | std::isinf(x.imag());
   } else {
     return std::abs(x) == std::numeric_limits<T>::infinity();
   }
 };
 
-inline constexpr auto isfinite = []<class T>(T x) -> bool { return !(isnan(x) | isinf(x)); };
+inline constexpr auto isfinite = []<class T>(T x) -> bool { return !isnan(x - x); };
 inline constexpr auto signbit = []<class T>(T x) -> bool { return std::copysign(T{1}, x) < 0; };
-inline constexpr auto equal = []<class T>(T x, T y) -> bool { return x == y; };
-inline constexpr auto not_equal = []<class T>(T x, T y) -> bool { return x != y; };
+
+inline constexpr auto equal = []<class T>(T x, T y) -> bool {
+  if constexpr (is_complex_v<T>) {
+    return (x.real() == y.real()) & (x.imag() == y.imag());
+  } else {
+    return x == y;
+  }
+};
+
+inline constexpr auto not_equal = []<class T>(T x, T y) -> bool { return !equal(x, y); };
 
 inline constexpr auto less = []<class T>(T x, T y) -> bool {
   if constexpr (is_complex_v<T>) {
-    return !isnan(x) && !isnan(y) &&
-           (x.real() == y.real() ? x.imag() < y.imag() : x.real() < y.real());
+    return ((x.real() < y.real()) & !std::isunordered(x.imag(), y.imag())) |
+           ((x.real() == y.real()) & (x.imag() < y.imag()));
   } else {
     return x < y;
   }
@@ -52,14 +66,44 @@ inline constexpr auto less = []<class T>(T x, T y) -> bool {
 
 inline constexpr auto less_equal = []<class T>(T x, T y) -> bool {
   if constexpr (is_complex_v<T>) {
-    return less(x, y) || x == y;
+    return less(x, y) | equal(x, y);
   } else {
     return x <= y;
   }
 };
 
-inline constexpr auto maximum = []<class T>(T x, T y) { return (less(y, x) | isnan(x)) ? x : y; };
-inline constexpr auto minimum = []<class T>(T x, T y) { return (less(x, y) | isnan(x)) ? x : y; };
+inline constexpr auto maximum = []<class T>(T x, T y) {
+  return (less_equal(y, x) | isnan(x)) ? x : y;
+};
+inline constexpr auto minimum = []<class T>(T x, T y) {
+  return (less_equal(x, y) | isnan(x)) ? x : y;
+};
+
+/// The minimum or maximum for a reduction. On reals it gives the same bits in any order: -0 is less
+/// than 0, and there is one NaN.
+template <tenon_reduction kind>
+struct Extreme {
+  static constexpr bool is_min = kind == TENON_REDUCE_MIN;
+
+  /// Whether `x` lies at least as far in this direction, and neither is NaN.
+  template <class T>
+  static bool holds(T x, T y) {
+    return is_min ? less_equal(x, y) : less_equal(y, x);
+  }
+
+  template <class T>
+  T operator()(T x, T y) const {
+    if constexpr (std::is_floating_point_v<T>) {
+      using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+      const auto one_way = std::bit_cast<Bits>((is_min ? x < y : x > y) ? x : y);
+      const auto other_way = std::bit_cast<Bits>((is_min ? y < x : y > x) ? y : x);
+      const auto number = std::bit_cast<T>(is_min ? one_way | other_way : one_way & other_way);
+      return std::isunordered(x, y) ? std::numeric_limits<T>::quiet_NaN() : number;
+    } else {
+      return is_min ? minimum(x, y) : maximum(x, y);
+    }
+  }
+};
 
 // ---- Arithmetic ----
 
@@ -160,13 +204,20 @@ inline constexpr auto bitwise_or = []<class T>(T x, T y) { return T(x | y); };
 inline constexpr auto bitwise_xor = []<class T>(T x, T y) { return T(x ^ y); };
 inline constexpr auto bitwise_invert = []<class T>(T x) { return T(~x); };
 
+/// `shifted(count)` if y is in [0, width), else `emptied`.
+template <class T>
+T shift(T y, T emptied, auto shifted) {
+  constexpr Wrapping<T> width = 8 * sizeof(T);
+  const T result = shifted(wrapping(y) % width);
+  return wrapping(y) < width ? result : emptied;
+}
+
 inline constexpr auto bitwise_left_shift = []<class T>(T x, T y) {
-  return wrapping(y) < 8 * sizeof(T) ? T(wrapping(x) << y) : T{0};
+  return shift(y, T{0}, [x](auto count) { return T(wrapping(x) << count); });
 };
 
 inline constexpr auto bitwise_right_shift = []<class T>(T x, T y) {
-  const T emptied = less(x, T{0}) ? T(-1) : T{0};
-  return wrapping(y) < 8 * sizeof(T) ? T(x >> y) : emptied;
+  return shift(y, T(-int{less(x, T{0})}), [x](auto count) { return T(x >> count); });
 };
 
 inline constexpr auto copysign = []<class T>(T x, T y) { return std::copysign(x, y); };

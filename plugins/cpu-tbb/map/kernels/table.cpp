@@ -1,14 +1,15 @@
 #include "map/kernels/table.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <string>
 #include <tenon/plugin/guard.hpp>
+
+#include "map/kernels/strided.hpp"
 
 namespace tenon::cpu::map {
 namespace {
 
-/// The operand from element `start` on, which begins a chunk.
+/// The operand from element `start` on.
 Operand skip(const Operand& operand, DType dtype, std::int64_t start) {
   const auto* bytes = static_cast<const std::byte*>(operand.data);
   return {bytes + ((start & operand.mask) * itemsize(dtype)), operand.mask};
@@ -28,6 +29,10 @@ Kernels::Kernels(const Isa& isa) {
   add_vector_arithmetic(*this, isa);
   add_vector_functions(*this, isa);
   add_vector_complex(*this, isa);
+  for (const DType dtype : all_dtypes) {
+    reduction(TENON_REDUCE_SUM, dtype).combine = operation(TENON_OP_ADD, dtype);
+    reduction(TENON_REDUCE_PROD, dtype).combine = operation(TENON_OP_MULTIPLY, dtype);
+  }
   describe_operations();
 }
 
@@ -45,6 +50,10 @@ void Kernels::describe_operations() {
     }
     Operation& where = operation(TENON_OP_WHERE, dtype);
     where = {where.kernel, where.cost, 3, {boolean, dtype, dtype}, dtype};
+    for (auto& kind : reductions_) {
+      Operation& entry = kind[index(dtype)].combine;
+      entry = {entry.kernel, cheap, 2, {dtype, dtype}, dtype};
+    }
     for (const DType to : all_dtypes) {
       Operation& entry = cast(dtype, to);
       entry = {entry.kernel, entry.cost, 1, {dtype}, to};
@@ -79,26 +88,29 @@ void Kernels::apply_in_parts(const Operation& operation, std::byte* result, cons
   };
   const std::int64_t tail = count % chunk;
   const std::int64_t body = count - tail;
+  if (tail == 0) {
+    run(result, operands, count);
+    return;
+  }
+  // The tail goes first and into a buffer, since the result may overwrite an operand. A whole chunk
+  // that overlaps the body needs no copy of the operands.
+  const bool overlap = body > 0 && operation.cost < very_costly;
+  const std::int64_t start = overlap ? count - chunk : body;
+  alignas(64) std::array<std::array<std::byte, chunk * max_itemsize>, 4> buffers;
+  std::array<Operand, 3> ends;
+  for (int k = 0; k < operation.arity; ++k) {
+    ends[k] = skip(operands[k], operation.operands[k], start);
+    if (!overlap && ends[k].mask == Operand::dense) {
+      pad(buffers[k].data(), chunk, ends[k].data, tail, itemsize(operation.operands[k]));
+      ends[k].data = buffers[k].data();
+    }
+  }
+  run(buffers.back().data(), ends.data(), count - start);
   if (body > 0) {
     run(result, operands, body);
   }
-  if (tail == 0) {
-    return;
-  }
-  alignas(64) std::array<std::array<std::byte, chunk * max_itemsize>, 4> padded;
-  std::array<Operand, 3> tails{};
-  for (int k = 0; k < operation.arity; ++k) {
-    tails[k] = skip(operands[k], operation.operands[k], body);
-    if (tails[k].mask == Operand::dense) {
-      // Stale bytes could be denormals or huge angles, which are slow.
-      const std::int64_t size = itemsize(operation.operands[k]);
-      std::memset(padded[k].data(), 0, chunk * size);
-      tails[k].data = std::memcpy(padded[k].data(), tails[k].data, tail * size);
-    }
-  }
-  run(padded.back().data(), tails.data(), tail);
   const std::int64_t size = itemsize(operation.result);
-  std::memcpy(result + (body * size), padded.back().data(), tail * size);
+  copy_bytes(result + (start * size), buffers.back().data(), (count - start) * size);
 }
 
 void Kernels::apply_widened(const Operation& operation, std::byte* result, const Operand* operands,

@@ -57,6 +57,8 @@ struct Reduction {
                     std::int64_t columns, std::int64_t first_row);
   /// For an extreme. The position of the first element that is NaN or equals `*extreme`.
   std::int64_t (*find)(const void* values, std::int64_t length, const void* extreme);
+  /// Combines two arrays, element by element.
+  Operation combine;
 };
 
 /// Every kernel, in the best version for one instruction set.

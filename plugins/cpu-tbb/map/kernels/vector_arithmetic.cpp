@@ -3,7 +3,7 @@
 #define HWY_TARGET_INCLUDE "map/kernels/vector_arithmetic.cpp"
 #include <hwy/foreach_target.h>
 
-#include "map/kernels/loops-inl.hpp"
+#include "map/kernels/reduction_loops-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tenon::cpu::map::HWY_NAMESPACE {
@@ -19,11 +19,6 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class T, class Formula>
 void add_op(Kernels& kernels, tenon_op op, Formula /*formula*/) {
   kernels.set(op, dtype_of<T>, by_chunks<Formula, T>, cheap);
-}
-
-template <class T, class Formula>
-void add_reduction(Kernels& kernels, tenon_reduction kind, Formula /*formula*/) {
-  kernels.reduction(kind, dtype_of<T>).reduce_rows = reduce_rows<Formula, T>;
 }
 
 template <class From, class... To>
@@ -47,12 +42,13 @@ void add_number(Kernels& kernels) {
   add_op<T>(kernels, TENON_OP_LESS, formula::less);
   add_op<T>(kernels, TENON_OP_LESS_EQUAL, formula::less_equal);
   kernels.set(TENON_OP_WHERE, dtype_of<T>, select<hwy::MakeUnsigned<T> >, cheap);
+  add_sum_and_extremes<T>(kernels, dtype_of<T>);
+}
 
-  add_reduction<T>(kernels, TENON_REDUCE_SUM, formula::add);
-  add_reduction<T>(kernels, TENON_REDUCE_MIN, formula::minimum);
-  add_reduction<T>(kernels, TENON_REDUCE_MAX, formula::maximum);
-  kernels.reduction(TENON_REDUCE_MIN, dtype_of<T>).find = find_extreme<T>;
-  kernels.reduction(TENON_REDUCE_MAX, dtype_of<T>).find = find_extreme<T>;
+template <class T>
+void add_shifts(Kernels& kernels) {
+  add_op<T>(kernels, TENON_OP_BITWISE_LEFT_SHIFT, formula::bitwise_left_shift);
+  add_op<T>(kernels, TENON_OP_BITWISE_RIGHT_SHIFT, formula::bitwise_right_shift);
 }
 
 template <class T>
@@ -90,6 +86,9 @@ void add_arithmetic(Kernels& kernels) {
   add_float<double>(kernels);
   add_number<std::int32_t>(kernels);
   add_number<std::int64_t>(kernels);
+  add_shifts<std::int32_t>(kernels);
+  add_shifts<std::uint32_t>(kernels);
+  add_shifts<std::uint64_t>(kernels);
   add_casts<bool, std::int64_t, float, double>(kernels);
   add_casts<std::int32_t, std::int64_t, float, double>(kernels);
   add_casts<float, bool, BFloat16, double>(kernels);

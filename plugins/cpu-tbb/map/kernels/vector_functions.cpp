@@ -62,6 +62,23 @@ HWY_INLINE Vector<T> log_add_exp(Vector<T> x, Vector<T> y) {
   return hn::Max(x, y) + sleef::log1p(sleef::exp(hn::Neg(hn::Abs(x - y))));
 }
 
+#if HWY_NATIVE_FMA
+/// The quotient rounded down, or what it leaves. NaN where the quotient is too large to be exact.
+template <class T, bool wants_remainder>
+HWY_INLINE Vector<T> divide_down(Vector<T> x, Vector<T> y) {
+  constexpr T exact_below = 1 / (8 * std::numeric_limits<T>::epsilon());
+  const auto zero = hn::Zero(tag<T>);
+  const auto estimate = hn::Floor(x / y);
+  // The division may have rounded up to a whole number, which leaves a rest of the wrong sign.
+  const auto too_high =
+      hn::Xor(hn::NegMulAdd(estimate, y, x), hn::And(y, hn::SignBit(tag<T>))) < zero;
+  const auto quotient = hn::IfThenElse(too_high, estimate - hn::Set(tag<T>, 1), estimate);
+  const auto result = wants_remainder ? hn::CopySign(hn::NegMulAdd(quotient, y, x), y) : quotient;
+  const auto exact = hn::And(hn::Abs(estimate) < hn::Set(tag<T>, exact_below), hn::IsFinite(y));
+  return hn::IfThenElse(exact, result, hn::NaN(tag<T>));
+}
+#endif
+
 // Highway's own functions differ in their template parameters from one target to the next.
 #define TENON_WRAP(name, function)         \
   template <class T>                       \
@@ -111,6 +128,11 @@ void add_functions_of(Kernels& kernels) {
   add(TENON_OP_ATAN2, binary<T, sleef::atan2, decltype(formula::atan2)>);
   add(TENON_OP_LOGADDEXP, binary<T, log_add_exp<T>, decltype(formula::logaddexp)>);
   add(TENON_OP_HYPOT, binary<T, plain_hypot<Vector<T> >, decltype(formula::hypot)>, moderate);
+#if HWY_NATIVE_FMA
+  add(TENON_OP_FLOOR_DIVIDE, binary<T, divide_down<T, false>, decltype(formula::floor_divide)>,
+      moderate);
+  add(TENON_OP_REMAINDER, binary<T, divide_down<T, true>, decltype(formula::remainder)>, moderate);
+#endif
 }
 
 void add_functions(Kernels& kernels) {

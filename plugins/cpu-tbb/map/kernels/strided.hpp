@@ -18,4 +18,12 @@ void write_offsets(Transfer& transfer, std::int64_t* target, std::int64_t first)
 /// Repeats one element.
 void fill(void* target, const void* element, std::int64_t count, std::int64_t itemsize);
 
+/// Copies `count` elements, and repeats the first of them up to `padded_count`.
+void pad(void* target, std::int64_t padded_count, const void* source, std::int64_t count,
+         std::int64_t itemsize);
+
+/// The library's memcpy. Inlined for a small size, that becomes an instruction that is slow to
+/// start.
+void copy_bytes(void* target, const void* source, std::int64_t bytes);
+
 }  // namespace tenon::cpu::map

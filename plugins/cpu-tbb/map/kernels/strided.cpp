@@ -1,4 +1,4 @@
-#include "map/strided.hpp"
+#include "map/kernels/strided.hpp"
 
 #include <algorithm>
 #include <array>
@@ -34,6 +34,39 @@ std::pair<Run, Run> take_plane(Transfer& transfer) {
   return {columns, Run(transfer.pop())};
 }
 
+/// Rows of a transposed source are copied this many at a time.
+constexpr std::int64_t band = 4;
+
+/// Transposes a square of 16 bytes a side, of elements of 4 or 8 bytes. The pitches are in bytes.
+template <std::int64_t size>
+void transpose_square(std::byte* target, std::int64_t target_pitch, const std::byte* source,
+                      std::int64_t source_pitch) {
+  using Words [[gnu::vector_size(16)]] = std::uint32_t;
+  const auto load = [&](int line) {
+    Words words;
+    std::memcpy(&words, source + (line * source_pitch), sizeof words);
+    return words;
+  };
+  const auto store_halves = [&](int line, Words x, Words y) {
+    const Words lower = __builtin_shufflevector(x, y, 0, 1, 4, 5);
+    const Words upper = __builtin_shufflevector(x, y, 2, 3, 6, 7);
+    std::memcpy(target + (line * target_pitch), &lower, sizeof lower);
+    std::memcpy(target + ((line + 1) * target_pitch), &upper, sizeof upper);
+  };
+  const Words a = load(0);
+  const Words b = load(1);
+  if constexpr (size == 8) {
+    store_halves(0, a, b);
+  } else {
+    const Words c = load(2);
+    const Words d = load(3);
+    store_halves(0, __builtin_shufflevector(a, b, 0, 4, 1, 5),
+                 __builtin_shufflevector(c, d, 0, 4, 1, 5));
+    store_halves(2, __builtin_shufflevector(a, b, 2, 6, 3, 7),
+                 __builtin_shufflevector(c, d, 2, 6, 3, 7));
+  }
+}
+
 /// Moves elements of `size` bytes, whatever their type and alignment.
 template <std::int64_t size>
 struct Mover {
@@ -67,20 +100,33 @@ struct Mover {
     }
   }
 
+  static void copy_band(std::byte* target, const std::byte* source, Run rows, Run columns) {
+    std::int64_t column = 0;
+    if constexpr (size == 4 || size == 8) {
+      constexpr std::int64_t side = 16 / size;
+      for (; rows.from == 1 && columns.to == 1 && column + side <= columns.size; column += side) {
+#pragma GCC unroll 2
+        for (std::int64_t row = 0; row < band; row += side) {
+          transpose_square<size>(target + (((row * rows.to) + column) * size), rows.to * size,
+                                 source + ((row + (column * columns.from)) * size),
+                                 columns.from * size);
+        }
+      }
+    }
+    for (; column < columns.size; ++column) {
+#pragma GCC unroll 4
+      for (std::int64_t row = 0; row < band; ++row) {
+        std::memmove(target + (((row * rows.to) + (column * columns.to)) * size),
+                     source + (((row * rows.from) + (column * columns.from)) * size), size);
+      }
+    }
+  }
+
   static void copy_plane(std::byte* target, const std::byte* source, Run rows, Run columns) {
-    // Where the source is transposed, several rows share each visit to a cache line.
-    constexpr std::int64_t band = 4;
     const bool transposed = rows.from != 0 && std::abs(rows.from) < std::abs(columns.from);
     std::int64_t row = 0;
     for (; transposed && row + band <= rows.size; row += band) {
-      for (std::int64_t column = 0; column < columns.size; ++column) {
-        std::byte* to = target + (((row * rows.to) + (column * columns.to)) * size);
-        const std::byte* from = source + (((row * rows.from) + (column * columns.from)) * size);
-#pragma GCC unroll 4
-        for (std::int64_t i = 0; i < band; ++i) {
-          std::memmove(to + (i * rows.to * size), from + (i * rows.from * size), size);
-        }
-      }
+      copy_band(target + (row * rows.to * size), source + (row * rows.from * size), rows, columns);
     }
     for (; row < rows.size; ++row) {
       copy_line(target + (row * rows.to * size), source + (row * rows.from * size), columns);
@@ -134,6 +180,16 @@ void fill(void* target, const void* element, std::int64_t count, std::int64_t it
   with_mover(itemsize, [&](auto mover) {
     mover.fill(static_cast<std::byte*>(target), static_cast<const std::byte*>(element), count);
   });
+}
+
+void pad(void* target, std::int64_t padded_count, const void* source, std::int64_t count,
+         std::int64_t itemsize) {
+  fill(target, source, padded_count, itemsize);
+  std::memcpy(target, source, count * itemsize);
+}
+
+void copy_bytes(void* target, const void* source, std::int64_t bytes) {
+  std::memcpy(target, source, bytes);
 }
 
 }  // namespace tenon::cpu::map
