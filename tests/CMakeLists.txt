@@ -33,6 +33,7 @@ if(TENON_BUILD_EXAMPLES)
 endif()
 
 tenon_add_test(core core/fusion core/ops core/routing core/runtime core/tensor)
+add_subdirectory(doubles)
 tenon_add_test(config core/config core/platform core/plugins)
 tenon_add_test(io core/io)
 tenon_add_test(cpu_tbb plugins/cpu-tbb)

@@ -12,7 +12,8 @@ Device* first_device(const Request& request, std::int64_t elements) {
     return request.named;
   }
   const Preferences& preferences = request.host->preferences();
-  const bool size_matters = preferences.preferred != nullptr || !preferences.with_own_memory.empty();
+  const bool size_matters =
+      preferences.preferred != nullptr || !preferences.with_own_memory.empty();
   const bool is_small = elements < request.host->config().small_tensor_threshold;
   const bool has_plugin = preferences.on_host.size() > 1;
   return has_plugin && (is_small || !size_matters) ? preferences.on_host.front() : nullptr;
@@ -35,7 +36,8 @@ bool is_at_hand(const Storage& storage) {
 /// A step's call, on the stack and with nothing initialised that is not used.
 class DirectCall {
  public:
-  DirectCall(const Declaration& declared, const Shape& shape) : declared_(declared), shape_(shape) {}
+  DirectCall(const Declaration& declared, const Shape& shape)
+      : declared_(declared), shape_(shape) {}
 
   /// Whether the device has declared everything that was added.
   [[nodiscard]] bool is_declared() const { return is_declared_; }
@@ -52,7 +54,8 @@ class DirectCall {
   }
 
   std::uint16_t emit(tenon_op op, DType operand, DType result, std::array<std::uint16_t, 3> args) {
-    is_declared_ = is_declared_ && declared_.maps(op, operand) && declared_.takes(TENON_SLOT_MAP, result);
+    is_declared_ =
+        is_declared_ && declared_.maps(op, operand) && declared_.takes(TENON_SLOT_MAP, result);
     code_[code_size_] = {op, static_cast<std::uint16_t>(result), {args[0], args[1], args[2], 0}};
     return code_size_++;
   }
@@ -74,7 +77,8 @@ class DirectCall {
                                   .instruction_count = code_size_,
                                   .scalar_count = scalar_count_};
     return device.run(
-        abi_call(TENON_SLOT_MAP, {pointers_.data(), view_count_}, view_count_ - 1, &params), message);
+        abi_call(TENON_SLOT_MAP, {pointers_.data(), view_count_}, view_count_ - 1, &params),
+        message);
   }
 
  private:

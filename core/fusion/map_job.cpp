@@ -19,7 +19,10 @@ MapJob::MapJob(const Program& program, const Sink& sink)
   for (const View& input : program.inputs()) {
     inputs_.push_back(broadcast(input, sink.shape));
   }
-  map_ = {TENON_SLOT_MAP, {inputs_.data(), inputs_.size()}, {&sink.output, 1}, &map_params_,
+  map_ = {TENON_SLOT_MAP,
+          {inputs_.data(), inputs_.size()},
+          {&sink.output, 1},
+          &map_params_,
           sink.in_place};
   const auto plain = [&](tenon_slot slot, const void* params) {
     return Call{slot, map_.inputs, map_.outputs, params, sink.in_place};

@@ -46,8 +46,8 @@ bool should_join(const TensorData& operand, const Deferred& work, const Request&
   // Storing a value costs more than repeating an op or two, but only once.
   const int runs_allowed = work.program.labels().size() <= 2 ? 2 : 1;
   return is_whole && operand.numel() == count(step.shape) && work.device == &device &&
-         work.route.named() == request.named && work.uses < most_uses &&
-         work.runs < runs_allowed && !retains_too_much(work.program);
+         work.route.named() == request.named && work.uses < most_uses && work.runs < runs_allowed &&
+         !retains_too_much(work.program);
 }
 
 std::shared_ptr<Deferred> work_of(Storage& storage) {
@@ -90,11 +90,13 @@ Program build(const Request& request, const Step& step, DType dtype, const Joine
     const TensorData& operand = data(*term.tensor);
     const auto joiner = std::ranges::find(joiners, operand.storage,
                                           [](const Joiner& one) { return one.operand->storage; });
-    args[k] = joiner != joiners.end() ? program.append(joiner->work->program) : program.input(operand);
+    args[k] =
+        joiner != joiners.end() ? program.append(joiner->work->program) : program.input(operand);
     args[k] = program.cast(args[k], term.dtype);
   }
   const bool passes_on = step.op == TENON_OP_INPUT;
-  program.result = program.cast(passes_on ? args[0] : program.apply(step.op, step.dtype, args), dtype);
+  program.result =
+      program.cast(passes_on ? args[0] : program.apply(step.op, step.dtype, args), dtype);
   program.name(request.label, identity);
   return program;
 }
@@ -134,7 +136,8 @@ Merge::Merge(const Request& request, const Step& step, DType dtype, const Sink& 
       parts.push_back(joiner.work);
       std::ranges::copy_if(joiner.work->parts, std::back_inserter(parts), [&](const auto& part) {
         const auto alive = part.lock();
-        return alive != nullptr && std::ranges::count(parts, alive, &std::weak_ptr<Deferred>::lock) == 0;
+        return alive != nullptr &&
+               std::ranges::count(parts, alive, &std::weak_ptr<Deferred>::lock) == 0;
       });
     }
     return;

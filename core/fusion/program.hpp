@@ -28,7 +28,9 @@ class Program {
   /// Notes a function that this stands for.
   void name(const Label& label, std::uint64_t identity);
 
-  [[nodiscard]] std::span<const tenon_instruction> instructions() const { return span(instructions_); }
+  [[nodiscard]] std::span<const tenon_instruction> instructions() const {
+    return span(instructions_);
+  }
   [[nodiscard]] std::span<const View> inputs() const { return span(inputs_); }
   [[nodiscard]] std::span<const tenon_scalar> scalars() const { return span(scalars_); }
   [[nodiscard]] std::span<const Label> labels() const { return span(labels_); }

@@ -26,7 +26,9 @@ struct Step {
   std::size_t term_count = 0;
 
   void add(const Term& term) { storage_for_terms[term_count++] = term; }
-  [[nodiscard]] std::span<const Term> terms() const { return {storage_for_terms.data(), term_count}; }
+  [[nodiscard]] std::span<const Term> terms() const {
+    return {storage_for_terms.data(), term_count};
+  }
 };
 
 struct Reduction {

@@ -79,7 +79,8 @@ Tensor apply_rule(const Request& request, const OpInfo& op, Operands operands, D
     }
     case TypeRule::to_FALSE:
     case TypeRule::to_TRUE:
-      return constant(request, operands, op.rule == TypeRule::to_TRUE, op.result_dtype(common), out);
+      return constant(request, operands, op.rule == TypeRule::to_TRUE, op.result_dtype(common),
+                      out);
     case TypeRule::to_FLOAT64:
       return apply_as(request, op, operands, float64, out);
     default:

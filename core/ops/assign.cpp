@@ -28,8 +28,10 @@ void assign(std::string_view op, const Tensor& target, const Operand& value) {
 
 void check_reaches_source(std::string_view op, const Tensor& x) {
   if (data(x).is_element_copy && data(x).references == 1) {
-    fail<ValueError>("{}: x[i] is a copy of one element, so this would not change x; "
-                     "use x.set({{i}}, value)", op);
+    fail<ValueError>(
+        "{}: x[i] is a copy of one element, so this would not change x; "
+        "use x.set({{i}}, value)",
+        op);
   }
 }
 

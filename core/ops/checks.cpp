@@ -108,8 +108,9 @@ void check_writable(std::string_view op, const Tensor& out) {
 void check_output(std::string_view op, const Tensor& out, DType dtype) {
   check_writable(op, out);
   if (casting_level(out.dtype()) < casting_level(dtype)) {
-    fail<DTypeError>("{}: cannot write a result of type {} to a tensor of type {}; convert it with astype", op,
-                     dtype, out.dtype());
+    fail<DTypeError>(
+        "{}: cannot write a result of type {} to a tensor of type {}; convert it with astype", op,
+        dtype, out.dtype());
   }
 }
 

@@ -69,10 +69,12 @@ Tensor make_zeros(const Request& request, const Shape& shape, DType dtype) {
   const Route route(request, {});
   Device& device = settle(request, view);
   const Declaration& declared = device.declared();
-  const bool may_try = bytes != 0 && bytes <= declared.max_buffer_bytes && !route.is_fallback(device);
+  const bool may_try =
+      bytes != 0 && bytes <= declared.max_buffer_bytes && !route.is_fallback(device);
   if (may_try && device.table().zeros != nullptr && device.table().release != nullptr) {
     view.storage->adopt(&device, Buffer::on_device(device, bytes, true));
-  } else if (may_try && declared.takes(TENON_SLOT_MAP, dtype) && !declared.negotiated[TENON_SLOT_MAP]) {
+  } else if (may_try && declared.takes(TENON_SLOT_MAP, dtype) &&
+             !declared.negotiated[TENON_SLOT_MAP]) {
     return filled(request, shape, 0, dtype);
   } else {
     std::memset(host_bytes(request, view), 0, bytes);
@@ -82,7 +84,8 @@ Tensor make_zeros(const Request& request, const Shape& shape, DType dtype) {
 
 void check_adoptable(const Memory& memory, const Shape& strides) {
   if (strides.size() != memory.shape.size()) {
-    fail<ShapeError>("asarray: expected a stride for each axis of {}, got {}", memory.shape, strides);
+    fail<ShapeError>("asarray: expected a stride for each axis of {}, got {}", memory.shape,
+                     strides);
   }
   std::int64_t reach = itemsize(memory.dtype);
   for (std::size_t axis = 0; axis < strides.size(); ++axis) {
@@ -132,7 +135,8 @@ Tensor array(const Nested& values, std::optional<DType> dtype) {
   View view = request.new_view(shape, dtype.value_or(core::widest(all)));
   std::byte* element = core::host_bytes(request, view);
   for (const Scalar& value : all) {
-    std::memcpy(element, core::checked_element("array", value, view.dtype).bytes, itemsize(view.dtype));
+    std::memcpy(element, core::checked_element("array", value, view.dtype).bytes,
+                itemsize(view.dtype));
     element += itemsize(view.dtype);
   }
   return request.result(std::move(view));
@@ -191,7 +195,8 @@ Tensor ones(const Shape& shape, DType dtype) {
 }
 
 Tensor full(const Shape& shape, Scalar value, std::optional<DType> dtype) {
-  return core::filled(make_request("full", TENON_SLOT_MAP), shape, value, dtype.value_or(value.dtype()));
+  return core::filled(make_request("full", TENON_SLOT_MAP), shape, value,
+                      dtype.value_or(value.dtype()));
 }
 
 Tensor empty_like(const Tensor& x, std::optional<DType> dtype) {

@@ -74,8 +74,8 @@ Tensor cholesky(const Tensor& a, bool upper) {
   // The lower factor of a's transpose is conj(L), and the transpose of that is U.
   const Tensor input = asarray(upper ? swapaxes(a, -1, -2) : a, core::working_dtype(a.dtype()));
   const View& matrices = data(input);
-  const Tensor lower =
-      asarray(core::factor(request, TENON_SLOT_CHOLESKY, {&matrices, 1}), core::result_dtype(a.dtype()));
+  const Tensor lower = asarray(core::factor(request, TENON_SLOT_CHOLESKY, {&matrices, 1}),
+                               core::result_dtype(a.dtype()));
   return upper ? swapaxes(lower, -1, -2) : lower;
 }
 
@@ -133,7 +133,9 @@ Tensor det(const Tensor& a) {
   }
   const Tensor input = asarray(a, core::working_dtype(dtype));
   const View& matrices = data(input);
-  return asarray(core::compute(request, {TENON_SLOT_DET, {&matrices, 1}, nullptr, batch, input.dtype()}), dtype);
+  return asarray(
+      core::compute(request, {TENON_SLOT_DET, {&matrices, 1}, nullptr, batch, input.dtype()}),
+      dtype);
 }
 
 }  // namespace tenon

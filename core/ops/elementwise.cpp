@@ -87,7 +87,7 @@ bool is_idle(const Operand& x, const std::optional<Operand>& bound, bool is_low)
 }  // namespace
 }  // namespace core
 
-#define TENON_DEFINE_1(name, body)                                                      \
+#define TENON_DEFINE_1(name, body)                                              \
   Tensor name(const Operand& x) { return core::body(#name, {&x, 1}, nullptr); } \
   void name(const Operand& x, const Tensor& out) { core::body(#name, {&x, 1}, &out); }
 #define TENON_DEFINE_2(name, body)                                   \
@@ -128,7 +128,8 @@ Tensor clip(const Operand& x, const std::optional<Operand>& low,
     // Converted first, so that a weak bound meets the type of all three.
     const DType dtype = core::common_dtype(std::array{x, *low, *high});
     const std::array first{core::kept(x), core::kept(*low)};
-    return minimum(core::apply_as(request, *find_op(TENON_OP_MAXIMUM), first, dtype, nullptr), *high);
+    return minimum(core::apply_as(request, *find_op(TENON_OP_MAXIMUM), first, dtype, nullptr),
+                   *high);
   }
   if (has_low || has_high) {
     return has_low ? maximum(x, *low) : minimum(x, *high);

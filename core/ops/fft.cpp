@@ -66,16 +66,20 @@ Tensor transform(const Request& request, tenon_fft_kind kind, const Tensor& x,
   const DType complex = complex_of(working_dtype(x.dtype()));
 
   const Composite parts(request);
-  const Tensor input = fitted(x, from_real ? part_dtype(complex) : complex, axis, to_real ? bins : length);
+  const Tensor input =
+      fitted(x, from_real ? part_dtype(complex) : complex, axis, to_real ? bins : length);
   const View& source = data(input);
-  const tenon_fft_params params{sizeof params, kind, axis, length, scale_of(kind, options.norm, length)};
-  KernelCall call{TENON_SLOT_FFT, {&source, 1}, &params, source.shape, to_real ? part_dtype(complex) : complex};
+  const tenon_fft_params params{sizeof params, kind, axis, length,
+                                scale_of(kind, options.norm, length)};
+  KernelCall call{
+      TENON_SLOT_FFT, {&source, 1}, &params, source.shape, to_real ? part_dtype(complex) : complex};
   call.shape[axis] = from_real ? bins : length;
 
   const bool keeps_layout = !from_real && !to_real;
   // A failed write in place cannot be retried elsewhere, so only the host's memory is reused.
   const bool is_own = (is_spare || source.storage != data(x).storage) && source.is_dense() &&
-                      source.storage->resident() == nullptr && source.numel() != 0 && stays_on_host(request);
+                      source.storage->resident() == nullptr && source.numel() != 0 &&
+                      stays_on_host(request);
   if (out == nullptr && !(keeps_layout && is_own)) {
     return compute(request, call);
   }
@@ -95,7 +99,8 @@ std::vector<FftOptions> per_axis(std::string_view op, const Tensor& x, const Fft
     axes = part_of(axes, axes.size() - options.shape->size(), axes.size());
   }
   if (options.shape && options.shape->size() != axes.size()) {
-    fail<ShapeError>("{}: expected a length for each of the axes {}, got {}", op, axes, *options.shape);
+    fail<ShapeError>("{}: expected a length for each of the axes {}, got {}", op, axes,
+                     *options.shape);
   }
   std::vector<FftOptions> all;
   for (std::size_t k = 0; k < axes.size(); ++k) {
@@ -123,7 +128,8 @@ Tensor transform_many(std::string_view op, tenon_fft_kind kind, const Tensor& x,
   Tensor result = x;
   for (std::size_t done = 0; done < axes.size(); ++done) {
     const std::size_t k = kind == TENON_FFT_REAL_INVERSE ? done : axes.size() - 1 - done;
-    result = transform(request, k + 1 == axes.size() ? kind : complex_kind, result, axes[k], nullptr, done != 0);
+    result = transform(request, k + 1 == axes.size() ? kind : complex_kind, result, axes[k],
+                       nullptr, done != 0);
   }
   return result;
 }
@@ -138,15 +144,15 @@ void check_sampling(std::string_view op, std::int64_t n, double spacing) {
 }  // namespace
 }  // namespace core
 
-#define TENON_DEFINE_FFT(name, kind)                                             \
-  Tensor name(const Tensor& x, const FftOptions& options) {                      \
-    return core::transform_one(#name, kind, x, options, nullptr);                \
-  }                                                                              \
-  void name(const Tensor& x, const FftOptions& options, const Tensor& out) {     \
-    core::transform_one(#name, kind, x, options, &out);                          \
-  }                                                                              \
-  Tensor name##n(const Tensor& x, const FftnOptions& options) {                  \
-    return core::transform_many(#name "n", kind, x, options);                    \
+#define TENON_DEFINE_FFT(name, kind)                                         \
+  Tensor name(const Tensor& x, const FftOptions& options) {                  \
+    return core::transform_one(#name, kind, x, options, nullptr);            \
+  }                                                                          \
+  void name(const Tensor& x, const FftOptions& options, const Tensor& out) { \
+    core::transform_one(#name, kind, x, options, &out);                      \
+  }                                                                          \
+  Tensor name##n(const Tensor& x, const FftnOptions& options) {              \
+    return core::transform_many(#name "n", kind, x, options);                \
   }
 
 TENON_DEFINE_FFT(fft, TENON_FFT_FORWARD)
@@ -158,20 +164,23 @@ Tensor fftfreq(std::int64_t n, double spacing) {
   const core::Request request = core::make_request("fftfreq", TENON_SLOT_FFTFREQ);
   core::check_sampling("fftfreq", n, spacing);
   const tenon_fftfreq_params params{sizeof params, spacing};
-  Tensor direct = core::compute(request, {TENON_SLOT_FFTFREQ, {}, &params, {n}, float64}, {TENON_SLOT_MAP});
+  Tensor direct =
+      core::compute(request, {TENON_SLOT_FFTFREQ, {}, &params, {n}, float64}, {TENON_SLOT_MAP});
   if (direct.defined()) {
     return direct;
   }
   const core::Composite parts(request);
   const Tensor k = core::positions(request, {n});
-  return core::computed(where(k <= (n - 1) / 2, k, k - n) * (1 / (static_cast<double>(n) * spacing)));
+  return core::computed(where(k <= (n - 1) / 2, k, k - n) *
+                        (1 / (static_cast<double>(n) * spacing)));
 }
 
 Tensor rfftfreq(std::int64_t n, double spacing) {
   const core::Request request = core::make_request("rfftfreq", TENON_SLOT_MAP);
   core::check_sampling("rfftfreq", n, spacing);
   const core::Composite parts(request);
-  return core::computed(core::positions(request, {(n / 2) + 1}) * (1 / (static_cast<double>(n) * spacing)));
+  return core::computed(core::positions(request, {(n / 2) + 1}) *
+                        (1 / (static_cast<double>(n) * spacing)));
 }
 
 }  // namespace tenon

@@ -45,7 +45,8 @@ class Indexer {
   void pick(std::int64_t position) {
     const std::int64_t size = source_.shape[axis_];
     if (position < -size || position >= size) {
-      fail<IndexError>("index: {} is out of range for axis {} of {}", position, axis_, source_.shape);
+      fail<IndexError>("index: {} is out of range for axis {} of {}", position, axis_,
+                       source_.shape);
     }
     advance(position < 0 ? position + size : position);
   }
@@ -91,7 +92,8 @@ std::int64_t count_of(std::span<const Index> indices, Kind kind) {
 Tensor select(const Tensor& x, std::span<const Index> indices) {
   const std::int64_t named = count_of(indices, Kind::integer) + count_of(indices, Kind::slice);
   if (named > x.rank()) {
-    fail<IndexError>("index: expected at most {} indices for {}, got {}", x.rank(), x.shape(), named);
+    fail<IndexError>("index: expected at most {} indices for {}, got {}", x.rank(), x.shape(),
+                     named);
   }
   if (count_of(indices, Kind::ellipsis) > 1) {
     fail<IndexError>("index: expected at most one ellipsis");

@@ -64,8 +64,9 @@ Tensor concatenate(const std::vector<Tensor>& tensors, std::int64_t axis) {
   for (const Tensor& tensor : tensors) {
     shape[along] = tensor.shape().size() == first.size() ? tensor.shape()[along] : 0;
     if (tensor.shape() != shape) {
-      core::fail<ShapeError>("concatenate: expected shapes that differ only along axis {}, got {} and {}",
-                             along, first, tensor.shape());
+      core::fail<ShapeError>(
+          "concatenate: expected shapes that differ only along axis {}, got {} and {}", along,
+          first, tensor.shape());
     }
     if (__builtin_add_overflow(total, shape[along], &total)) {
       core::fail<ShapeError>("concatenate: the length of axis {} overflows 64 bits", along);
@@ -81,7 +82,8 @@ Tensor stack(const std::vector<Tensor>& tensors, std::int64_t axis) {
   const int along = core::checked_axis("stack", axis, shape.size() + 1);
   for (const Tensor& tensor : tensors) {
     if (tensor.shape() != shape) {
-      core::fail<ShapeError>("stack: expected tensors of one shape, got {} and {}", shape, tensor.shape());
+      core::fail<ShapeError>("stack: expected tensors of one shape, got {} and {}", shape,
+                             tensor.shape());
     }
   }
   shape.insert(along, std::ssize(tensors));

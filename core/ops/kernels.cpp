@@ -19,7 +19,8 @@ Tensor compute(const Request& request, const KernelCall& call,
 void check_result_fits(const Request& request, const Shape& shape, DType dtype, const Tensor& out) {
   check_output(request.op(), out, dtype);
   if (out.shape() != shape) {
-    fail<ShapeError>("{}: expected an output of shape {}, got {}", request.op(), shape, out.shape());
+    fail<ShapeError>("{}: expected an output of shape {}, got {}", request.op(), shape,
+                     out.shape());
   }
 }
 

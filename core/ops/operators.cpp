@@ -7,15 +7,15 @@ namespace tenon {
 #define TENON_BINARY_OPERATOR(symbol, function) \
   Tensor operator symbol(const Operand& x, const Operand& y) { return function(x, y); }
 
-#define TENON_ARITHMETIC_OPERATOR(symbol, function)          \
-  TENON_BINARY_OPERATOR(symbol, function)                    \
+#define TENON_ARITHMETIC_OPERATOR(symbol, function)           \
+  TENON_BINARY_OPERATOR(symbol, function)                     \
   Tensor& operator symbol##=(Tensor & x, const Operand & y) { \
-    function(x, y, x);                                       \
-    return x;                                                \
-  }                                                          \
-  void operator symbol##=(Tensor&& x, const Operand & y) {    \
-    core::check_reaches_source(#function, x);                \
-    function(x, y, x);                                       \
+    function(x, y, x);                                        \
+    return x;                                                 \
+  }                                                           \
+  void operator symbol##=(Tensor&& x, const Operand& y) {     \
+    core::check_reaches_source(#function, x);                 \
+    function(x, y, x);                                        \
   }
 
 TENON_ARITHMETIC_OPERATOR(+, add)

@@ -21,7 +21,8 @@ DType promote_integers(DType a, DType b) {
   if (without_sign == uint64) {
     return float64;
   }
-  const auto holding = static_cast<DType>(static_cast<int>(without_sign) - TENON_UINT8 + TENON_INT16);
+  const auto holding =
+      static_cast<DType>(static_cast<int>(without_sign) - TENON_UINT8 + TENON_INT16);
   return std::max(std::min(a, b), holding);
 }
 
@@ -120,8 +121,8 @@ DType promote_types(DType a, DType b) {
   if (std::max(a, b) == bfloat16 && itemsize(std::min(a, b)) == 1) {
     return bfloat16;
   }
-  const DType part = core::promote_floats(part_dtype(core::float_holding(a)),
-                                          part_dtype(core::float_holding(b)));
+  const DType part =
+      core::promote_floats(part_dtype(core::float_holding(a)), part_dtype(core::float_holding(b)));
   return is_complex(a) || is_complex(b) ? core::complex_of(part) : part;
 }
 

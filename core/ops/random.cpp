@@ -73,7 +73,8 @@ Tensor rand(Generator& generator, const Shape& shape, DType dtype) {
     core::fail<DTypeError>("rand: expected a float dtype, got {}", dtype);
   }
   const core::Composite parts(request);
-  Tensor uniform = core::draw(request, TENON_SLOT_RANDOM, {&generator, 1}, shape, core::working_dtype(dtype));
+  Tensor uniform =
+      core::draw(request, TENON_SLOT_RANDOM, {&generator, 1}, shape, core::working_dtype(dtype));
   if (!is_half(dtype)) {
     return uniform;
   }

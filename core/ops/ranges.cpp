@@ -21,7 +21,8 @@ Wide widen(const Scalar& value) {
 }
 
 Scalar narrow(Wide value) {
-  return value < 0 ? Scalar(static_cast<std::int64_t>(value)) : Scalar(static_cast<std::uint64_t>(value));
+  return value < 0 ? Scalar(static_cast<std::int64_t>(value))
+                   : Scalar(static_cast<std::uint64_t>(value));
 }
 
 template <class Number>
@@ -64,7 +65,8 @@ Tensor float_range(const Request& request, double start, double stop, double ste
 }
 
 template <class Number>
-Tensor spaced(const Request& request, Number start, Number stop, std::int64_t count, bool endpoint) {
+Tensor spaced(const Request& request, Number start, Number stop, std::int64_t count,
+              bool endpoint) {
   const auto gaps = static_cast<double>(std::max<std::int64_t>(endpoint ? count - 1 : count, 1));
   const Tensor index = positions(request, {count});
   Tensor values = (index * ((stop - start) / gaps)) + start;
@@ -97,9 +99,10 @@ Tensor linspace(Scalar start, Scalar stop, std::int64_t count, bool endpoint,
   using Complex = std::complex<double>;
   const core::Request request = core::make_request("linspace", TENON_SLOT_MAP);
   const core::Composite parts(request);
-  Tensor values = is_complex(std::max(start.dtype(), stop.dtype()))
-                      ? core::spaced(request, start.as<Complex>(), stop.as<Complex>(), count, endpoint)
-                      : core::spaced(request, start.as<double>(), stop.as<double>(), count, endpoint);
+  Tensor values =
+      is_complex(std::max(start.dtype(), stop.dtype()))
+          ? core::spaced(request, start.as<Complex>(), stop.as<Complex>(), count, endpoint)
+          : core::spaced(request, start.as<double>(), stop.as<double>(), count, endpoint);
   const bool rounds_down = dtype && is_integer(*dtype);
   return core::computed(asarray(rounds_down ? floor(values) : values, dtype));
 }

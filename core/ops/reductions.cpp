@@ -73,7 +73,8 @@ Tensor total(std::string_view op, bool is_sum, const Tensor& x, const Axes& axes
   const DType dtype = given.value_or(total_dtype(x.dtype()));
   const tenon_reduction arithmetic = is_sum ? TENON_REDUCE_SUM : TENON_REDUCE_PROD;
   const tenon_reduction logical = is_sum ? TENON_REDUCE_MAX : TENON_REDUCE_MIN;
-  return reduce(op, dtype == boolean ? logical : arithmetic, x, dtype, axes, keepdims, is_sum ? 0 : 1);
+  return reduce(op, dtype == boolean ? logical : arithmetic, x, dtype, axes, keepdims,
+                is_sum ? 0 : 1);
 }
 
 Tensor scan(std::string_view op, tenon_reduction kind, const Tensor& x,
@@ -82,10 +83,13 @@ Tensor scan(std::string_view op, tenon_reduction kind, const Tensor& x,
   const Composite parts(request);
   const DType dtype = given.value_or(total_dtype(x.dtype()));
   const Tensor line = axis && x.rank() != 0 ? x : reshape(x, {-1});
-  const tenon_axis_params params{sizeof params, checked_axis(op, axis.value_or(0), line.rank()), kind};
+  const tenon_axis_params params{sizeof params, checked_axis(op, axis.value_or(0), line.rank()),
+                                 kind};
   const Tensor input = asarray(asarray(line, dtype), dtype == boolean ? int64 : dtype);
   const View& source = data(input);
-  return asarray(compute(request, {TENON_SLOT_SCAN, {&source, 1}, &params, source.shape, source.dtype}), dtype);
+  return asarray(
+      compute(request, {TENON_SLOT_SCAN, {&source, 1}, &params, source.shape, source.dtype}),
+      dtype);
 }
 
 DType mean_dtype(DType dtype) { return is_inexact(dtype) ? dtype : float64; }

@@ -6,7 +6,8 @@
 namespace tenon {
 namespace {
 
-Tensor order(std::string_view op, const Tensor& x, std::int64_t axis, bool descending, bool indices) {
+Tensor order(std::string_view op, const Tensor& x, std::int64_t axis, bool descending,
+             bool indices) {
   const core::Request request = core::make_request(op, TENON_SLOT_SORT, {&x});
   const tenon_sort_params params{sizeof params, core::checked_axis(op, axis, x.rank()),
                                  descending ? 1 : 0, indices ? 1 : 0};

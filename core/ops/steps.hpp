@@ -18,7 +18,8 @@ void add_term(const Request& request, Step& step, const Operand& operand, DType 
 /// The operand as `dtype`: a copy, a cast, or with a scalar a fill.
 Step conversion(const Request& request, const Operand& operand, DType dtype);
 
-/// The step's value as a new tensor; or if there is an `out`, written to that, with nothing returned.
+/// The step's value as a new tensor; or if there is an `out`, written to that, with nothing
+/// returned.
 Tensor deliver(const Request& request, Step& step, const Tensor* out);
 
 /// The operand without the right to empty it, for a composition that uses it again.

@@ -33,7 +33,8 @@ Tensor checked_positions(const Request& request, const Tensor& indices, std::int
     fail<DTypeError>("{}: expected integer indices, got {}", request.op(), indices.dtype());
   }
   const auto refuse = [&](auto index) {
-    fail<IndexError>("{}: index {} is out of range for an axis of length {}", request.op(), index, size);
+    fail<IndexError>("{}: index {} is out of range for an axis of length {}", request.op(), index,
+                     size);
   };
   if (indices.dtype() == uint64) {
     const std::uint64_t greatest = extremes<std::uint64_t>(indices).second;
@@ -60,7 +61,8 @@ struct Selection {
     Shape line = Shape::filled(x.rank(), 1);
     Shape flat = x.shape();
     line[axis] = flat[axis] = indices.numel();
-    positions = broadcast(data(reshape(checked_positions(request, indices, x.shape()[axis]), line)), flat);
+    positions =
+        broadcast(data(reshape(checked_positions(request, indices, x.shape()[axis]), line)), flat);
   }
 
   int axis;
@@ -96,7 +98,8 @@ void scatter(const Request& request, const Tensor& x, const Tensor& indices, con
   }
   const Tensor spread = reshape(broadcast_to(typed, selection.shape), selection.positions.shape);
   const std::array inputs{apart_from(x, data(spread)), apart_from(x, selection.positions)};
-  const tenon_axis_params params{sizeof params, axis, accumulate ? TENON_REDUCE_SUM : TENON_REDUCE_NONE};
+  const tenon_axis_params params{sizeof params, axis,
+                                 accumulate ? TENON_REDUCE_SUM : TENON_REDUCE_NONE};
   const View& output = data(x);
   run_kernel(request, {TENON_SLOT_SCATTER, inputs, {&output, 1}, &params, true});
 }

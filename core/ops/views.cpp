@@ -161,7 +161,8 @@ Tensor diagonal(const Tensor& x, std::int64_t offset, std::int64_t first, std::i
   offset = std::clamp(offset, -rows, columns);
   const std::int64_t length =
       offset >= 0 ? std::min(rows, columns - offset) : std::min(rows + offset, columns);
-  view = core::narrowed(view, static_cast<int>(axes[offset >= 0 ? 1 : 0]), std::abs(offset), length);
+  view =
+      core::narrowed(view, static_cast<int>(axes[offset >= 0 ? 1 : 0]), std::abs(offset), length);
   view.shape.push_back(length);
   view.strides.push_back(view.strides[axes[0]] + view.strides[axes[1]]);
   core::drop_axis(view, std::max(axes[0], axes[1]));

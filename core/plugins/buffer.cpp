@@ -15,7 +15,8 @@ Buffer Buffer::on_device(Device& device, std::int64_t bytes, bool zeroed) {
   if (const tenon_status status = allocate(device.handle(), size, &data, message)) {
     device.check(status, fmt::format("allocating {} bytes", bytes), message);
   }
-  return adopted(data, [&device, data, size] { device.table().release(device.handle(), data, size); });
+  return adopted(data,
+                 [&device, data, size] { device.table().release(device.handle(), data, size); });
 }
 
 Buffer Buffer::on_heap(std::int64_t bytes, std::int64_t alignment) {

@@ -39,7 +39,8 @@ struct Counters {
   Counter calls, fused_ops, fallbacks, transfers, transferred_bytes, allocations, allocated_bytes;
 
   void reset() {
-    for (Counter* counter : {&calls, &fused_ops, &fallbacks, &transfers, &transferred_bytes, &allocations, &allocated_bytes}) {
+    for (Counter* counter : {&calls, &fused_ops, &fallbacks, &transfers, &transferred_bytes,
+                             &allocations, &allocated_bytes}) {
       counter->reset();
     }
   }

@@ -54,7 +54,8 @@ void add_params(const tenon_call& call, Writer& writer) {
     case TENON_SLOT_SORT:
       return writer.add(params.sort->axis, params.sort->descending, params.sort->indices);
     case TENON_SLOT_EINSUM:
-      for (const char* labels : {params.einsum->left, params.einsum->right, params.einsum->output}) {
+      for (const char* labels :
+           {params.einsum->left, params.einsum->right, params.einsum->output}) {
         writer.add_array(labels, std::strlen(labels));
       }
       return;

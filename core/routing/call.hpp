@@ -58,7 +58,8 @@ class AbiCall {
     for (const tenon_view& view : views_) {
       pointers_.push_back(&view);
     }
-    return abi_call(call.slot, {pointers_.data(), pointers_.size()}, call.inputs.size(), call.params);
+    return abi_call(call.slot, {pointers_.data(), pointers_.size()}, call.inputs.size(),
+                    call.params);
   }
 
  private:

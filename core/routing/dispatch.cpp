@@ -36,7 +36,8 @@ class Walk {
 
   [[nodiscard]] bool can_lower(const Device& device) const {
     for (std::size_t slot = 0; job_.lowered_onto.any() && slot < kernel_slots.size(); ++slot) {
-      if (job_.lowered_onto[slot] && device.is_open() && device.has(static_cast<tenon_slot>(slot))) {
+      if (job_.lowered_onto[slot] && device.is_open() &&
+          device.has(static_cast<tenon_slot>(slot))) {
         return true;
       }
     }

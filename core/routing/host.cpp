@@ -63,7 +63,8 @@ void Host::read_preferences() {
   for (const PluginFile& plugin : plugins_) {
     if (plugin.rejection.empty()) {
       Device& first = device(plugin);
-      (first.has_own_memory() ? preferences_.with_own_memory : preferences_.on_host).push_back(&first);
+      (first.has_own_memory() ? preferences_.with_own_memory : preferences_.on_host)
+          .push_back(&first);
     }
   }
   const auto priority = [](const Device* candidate) { return candidate->table().priority; };

@@ -30,7 +30,8 @@ bool must_repack(Device& device, tenon_slot slot, const View& view) {
 /// A copy that only serves another call, and so is never a fallback.
 void transfer(Device& device, const View& source, const View& target) {
   const Call copy{TENON_SLOT_COPY, {&source, 1}, {&target, 1}, nullptr, true};
-  const bool fits = !must_repack(device, copy.slot, source) && !must_repack(device, copy.slot, target);
+  const bool fits =
+      !must_repack(device, copy.slot, source) && !must_repack(device, copy.slot, target);
   if (!fits || !refusal(device, copy).empty() || !launch(device, copy, "copy").empty()) {
     copy_on_host(source, target);
   }
@@ -77,7 +78,8 @@ class Repacker {
   }
 
   [[nodiscard]] bool is_direct(const View& output) const {
-    return std::ranges::none_of(to_unpack_, [&](const auto& pair) { return pair.second == &output; });
+    return std::ranges::none_of(to_unpack_,
+                                [&](const auto& pair) { return pair.second == &output; });
   }
 
  private:

@@ -21,7 +21,8 @@ Use use(std::string_view backend) {
 }
 
 Use use(const Backend& backend) {
-  return Internal::use(backend.runtime(), {&Internal::host(backend.runtime()), Internal::device(backend)});
+  return Internal::use(backend.runtime(),
+                       {&Internal::host(backend.runtime()), Internal::device(backend)});
 }
 
 }  // namespace tenon

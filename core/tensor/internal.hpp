@@ -29,8 +29,9 @@ struct TensorData : View {
 struct Internal {
   static TensorData& data(const Tensor& tensor) {
     if (tensor.data_ == nullptr) {
-      throw ValueError("expected a tensor, got one that holds nothing: it was never set, or was "
-                       "moved from");
+      throw ValueError(
+          "expected a tensor, got one that holds nothing: it was never set, or was "
+          "moved from");
     }
     return *tensor.data_;
   }

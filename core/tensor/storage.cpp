@@ -80,7 +80,8 @@ void Storage::allocate_on_host(Device* device) {
   }
   const bool has_allocator = device != nullptr && device->table().empty != nullptr &&
                              device->table().release != nullptr && alignment <= 64;
-  on_host_ = has_allocator ? Buffer::on_device(*device, bytes_) : Buffer::on_heap(bytes_, alignment);
+  on_host_ =
+      has_allocator ? Buffer::on_device(*device, bytes_) : Buffer::on_heap(bytes_, alignment);
   if (device != nullptr) {
     count_allocation(*device, bytes_);
   }

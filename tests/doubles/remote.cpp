@@ -1,5 +1,5 @@
-// Poses as two GPUs with memory of their own, and has cpu-tbb do the arithmetic. It refuses any view
-// that it has not declared. Its params set its capabilities and make it misbehave.
+// Poses as two GPUs with memory of their own, and has cpu-tbb do the arithmetic. It refuses any
+// view that it has not declared. Its params set its capabilities and make it misbehave.
 #include <dlfcn.h>
 #include <tenon/plugin.h>
 
@@ -97,8 +97,8 @@ void forward(Remote& device, const tenon_call& call) {
   const tenon::SlotInfo& slot = tenon::kernel_slots[call.slot];
   std::vector<tenon_view> views;
   for (int k = 0; k < call.input_count + call.output_count; ++k) {
-    views.push_back(on_host(&device, k < call.input_count ? *call.inputs[k]
-                                                          : *call.outputs[k - call.input_count]));
+    views.push_back(on_host(
+        &device, k < call.input_count ? *call.inputs[k] : *call.outputs[k - call.input_count]));
   }
   if (device.param("fail") == slot.name) {
     *static_cast<unsigned char*>(tenon_view_data(&views.back())) = 0xEE;
@@ -122,7 +122,8 @@ void forward(Remote& device, const tenon_call& call) {
 }
 
 void add_memory(tenon_plugin& table) {
-  table.empty = [](void* device, uint64_t bytes, void** buffer, tenon_error* error) -> tenon_status {
+  table.empty = [](void* device, uint64_t bytes, void** buffer,
+                   tenon_error* error) -> tenon_status {
     const uint64_t limit = remote(device).args->memory_limit;
     if (limit != 0 && bytes > limit) {
       return tenon_fail(error, TENON_OUT_OF_MEMORY, "over the limit");
@@ -143,8 +144,8 @@ void add_memory(tenon_plugin& table) {
                      tenon_error* error) {
     return guard(error, [&] { std::memcpy(target, bytes_of(device, buffer) + offset, bytes); });
   };
-  table.to_device = [](void* device, void* buffer, void* source_device, void* source, uint64_t bytes,
-                       tenon_error* error) {
+  table.to_device = [](void* device, void* buffer, void* source_device, void* source,
+                       uint64_t bytes, tenon_error* error) {
     return guard(error, [&] {
       std::memcpy(bytes_of(device, buffer), bytes_of(source_device, source), bytes);
     });
@@ -152,7 +153,8 @@ void add_memory(tenon_plugin& table) {
 }
 
 tenon_plugin make_table() {
-  static constexpr std::array<const char*, 6> params{"absent", "declare", "fail", "status", "shy", nullptr};
+  static constexpr std::array<const char*, 6> params{"absent", "declare", "fail",
+                                                     "status", "shy",     nullptr};
   tenon_plugin table{.struct_size = sizeof table,
                      .abi_version = TENON_ABI_VERSION,
                      .backend_name = "remote",

@@ -106,7 +106,8 @@ class Contraction {
       axes.push_back(static_cast<std::int64_t>(factor.labels.find(label)));
     }
     const Tensor& x = factor.tensor;
-    factors_[which] = {axes.empty() ? x : sum(x, axes, false, x.dtype()), among(factor.labels, needed)};
+    factors_[which] = {axes.empty() ? x : sum(x, axes, false, x.dtype()),
+                       among(factor.labels, needed)};
   }
 
   [[nodiscard]] std::int64_t extent(std::string_view labels) const {
@@ -130,16 +131,19 @@ class Contraction {
       return {multiply(arranged(a, wanted), arranged(b, wanted)), wanted};
     }
 
-    const tenon_einsum_params params{sizeof params, a.labels.c_str(), b.labels.c_str(), wanted.c_str()};
+    const tenon_einsum_params params{sizeof params, a.labels.c_str(), b.labels.c_str(),
+                                     wanted.c_str()};
     const std::array<View, 2> inputs{data(a.tensor), data(b.tensor)};
-    Tensor direct = compute(request_, {TENON_SLOT_EINSUM, inputs, &params, subscripts_.shape(wanted), dtype},
-                            {TENON_SLOT_MATMUL});
+    Tensor direct =
+        compute(request_, {TENON_SLOT_EINSUM, inputs, &params, subscripts_.shape(wanted), dtype},
+                {TENON_SLOT_MATMUL});
     if (direct.defined()) {
       return {std::move(direct), wanted};
     }
-    const Tensor product =
-        matmul(reshape(arranged(a, batch + rows + inner), {extent(batch), extent(rows), extent(inner)}),
-               reshape(arranged(b, batch + inner + columns), {extent(batch), extent(inner), extent(columns)}));
+    const Tensor product = matmul(
+        reshape(arranged(a, batch + rows + inner), {extent(batch), extent(rows), extent(inner)}),
+        reshape(arranged(b, batch + inner + columns),
+                {extent(batch), extent(inner), extent(columns)}));
     return {reshape(product, subscripts_.shape(natural)), natural};
   }
 
@@ -171,7 +175,8 @@ Tensor einsum(std::string_view subscripts, const std::vector<Tensor>& operands) 
     return zeros(parsed.shape(parsed.output), dtype);
   }
   // Truth is counted in float64, where a sum of ones never rounds to zero.
-  Tensor result = core::Contraction(request, parsed, dtype == boolean ? float64 : dtype).run(operands);
+  Tensor result =
+      core::Contraction(request, parsed, dtype == boolean ? float64 : dtype).run(operands);
   core::Internal::data(result).placement = request.placement();
   return asarray(result, dtype);
 }

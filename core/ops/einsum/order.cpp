@@ -16,7 +16,8 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 class Sizes {
  public:
   Sizes(const std::vector<LabelSet>& operands, const Subscripts& subscripts) {
-    const LabelSet used = std::accumulate(operands.begin(), operands.end(), LabelSet{}, std::bit_or{});
+    const LabelSet used =
+        std::accumulate(operands.begin(), operands.end(), LabelSet{}, std::bit_or{});
     for (std::size_t label = 0; label < used.size(); ++label) {
       if (used[label]) {
         lengths_.emplace_back(label, static_cast<double>(subscripts.lengths[label]));
@@ -40,7 +41,9 @@ class Sizes {
 class Search {
  public:
   Search(const std::vector<LabelSet>& operands, const LabelSet& output, const Sizes& size)
-      : everything_((1U << operands.size()) - 1), best_(everything_ + 1), next_(std::ssize(operands)) {
+      : everything_((1U << operands.size()) - 1),
+        best_(everything_ + 1),
+        next_(std::ssize(operands)) {
     std::vector<LabelSet> within(best_.size());
     for (unsigned set = 1; set <= everything_; ++set) {
       within[set] = within[set & (set - 1)] | operands[std::countr_zero(set)];
@@ -89,7 +92,7 @@ class Search {
   Order order_;
 };
 
-/// Each time takes the pair with a label in common that frees the most memory.
+/// Each time takes the pair with a label in common that frees the most memory, then the cheapest.
 Order greedy(std::vector<LabelSet> labels, const LabelSet& output, const Sizes& size) {
   std::vector<int> live(labels.size());
   std::iota(live.begin(), live.end(), 0);
@@ -107,16 +110,17 @@ Order greedy(std::vector<LabelSet> labels, const LabelSet& output, const Sizes& 
     const auto result = [&](int a, int b) {
       return (labels[a] ^ labels[b]) | (labels[a] & labels[b] & thrice);
     };
-    std::tuple best{true, infinity, live[0], live[1]};
+    std::tuple best{true, infinity, infinity, live[0], live[1]};
     for (const int a : live) {
       for (const int b : live) {
         if (a < b) {
           const double growth = size(result(a, b)) - size(labels[a]) - size(labels[b]);
-          best = std::min(best, std::tuple{(labels[a] & labels[b]).none(), growth, a, b});
+          const double cost = size(labels[a] | labels[b]);
+          best = std::min(best, std::tuple{(labels[a] & labels[b]).none(), growth, cost, a, b});
         }
       }
     }
-    const auto [is_outer, growth, a, b] = best;
+    const auto [is_outer, growth, cost, a, b] = best;
     order.emplace_back(a, b);
     std::erase(live, a);
     std::erase(live, b);

@@ -27,7 +27,8 @@ struct Group {
 
   [[nodiscard]] bool has_ellipsis() const { return ellipsis != std::string::npos; }
   [[nodiscard]] std::string expanded(std::size_t covered) const {
-    return has_ellipsis() ? std::string(letters).insert(ellipsis, ellipsis_labels(covered)) : letters;
+    return has_ellipsis() ? std::string(letters).insert(ellipsis, ellipsis_labels(covered))
+                          : letters;
   }
 };
 
@@ -40,8 +41,9 @@ Group parse_group(std::string_view text, std::string_view whole) {
       group.ellipsis = group.letters.size();
       at += dots.size() - 1;
     } else if (text[at] != ' ') {
-      fail<ValueError>("einsum: expected letters and at most one '...' in each term, got '{}' in '{}'",
-                       text, whole);
+      fail<ValueError>(
+          "einsum: expected letters and at most one '...' in each term, got '{}' in '{}'", text,
+          whole);
     }
   }
   return group;
@@ -122,7 +124,8 @@ Subscripts parse_subscripts(std::string_view text, std::span<const Tensor> opera
   const std::size_t arrow = text.find("->");
   const std::vector<Group> groups = parse_inputs(text.substr(0, arrow), text);
   if (groups.size() != operands.size()) {
-    fail<ValueError>("einsum: '{}' names {} operands, got {}", text, groups.size(), operands.size());
+    fail<ValueError>("einsum: '{}' names {} operands, got {}", text, groups.size(),
+                     operands.size());
   }
   Subscripts result;
   result.lengths.fill(1);
@@ -132,7 +135,8 @@ Subscripts parse_subscripts(std::string_view text, std::span<const Tensor> opera
     const Shape& shape = operands[k].shape();
     const std::size_t named = groups[k].letters.size();
     if (groups[k].has_ellipsis() ? named > shape.size() : named != shape.size()) {
-      fail<ShapeError>("einsum: '{}' names {} axes of operand {}, got shape {}", text, named, k, shape);
+      fail<ShapeError>("einsum: '{}' names {} axes of operand {}, got shape {}", text, named, k,
+                       shape);
     }
     covered = std::max(covered, shape.size() - named);
     letters += groups[k].letters;

@@ -50,7 +50,8 @@ TEST_CASE("a reduction and an update in place store nothing on the way") {
 }
 
 TEST_CASE("small tensors run at once, and so does everything with fusion off") {
-  const auto [yaml, size] = GENERATE(std::pair{"", 16}, std::pair{"routing: {fusion: false}", 10'000});
+  const auto [yaml, size] =
+      GENERATE(std::pair{"", 16}, std::pair{"routing: {fusion: false}", 10'000});
   Watched watched(yaml);
   const Tensor y = counting({size}) * 2 + 1;
   CHECK(watched.calls.size() == 2);

@@ -15,7 +15,8 @@ constexpr std::int64_t least = std::numeric_limits<std::int64_t>::min();
 TEST_CASE("shapes that do not fit are named") {
   const Watched watched;
   const Tensor x = counting({3, 4});
-  CHECK_ERROR(x + counting({5}), ShapeError, "add: expected shapes that broadcast, got (3, 4) and (5,)");
+  CHECK_ERROR(x + counting({5}), ShapeError,
+              "add: expected shapes that broadcast, got (3, 4) and (5,)");
   CHECK_ERROR(matmul(x, counting({5, 2})), ShapeError,
               "matmul: expected inner sizes to match, got (3, 4) and (5, 2)");
   CHECK_ERROR(matmul(counting({2, 3, 4}), counting({5, 4, 1})), ShapeError, "batches");

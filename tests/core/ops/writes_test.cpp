@@ -69,7 +69,8 @@ TEST_CASE("put writes what take reads") {
 TEST_CASE("reshape keeps row-major order for any strides, and is a view where it can be") {
   const Watched watched;
   std::mt19937 random(3);
-  const std::vector<Shape> shapes{{24}, {2, 12}, {6, 4}, {4, 1, 6}, {2, 3, 4}, {3, 2, 2, 2}, {1, 24, 1}};
+  const std::vector<Shape> shapes{{24},      {2, 12},      {6, 4},    {4, 1, 6},
+                                  {2, 3, 4}, {3, 2, 2, 2}, {1, 24, 1}};
   for (int round = 0; round < 300; ++round) {
     Shape order{0, 1, 2};
     std::shuffle(order.begin(), order.end(), random);

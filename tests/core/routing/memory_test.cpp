@@ -67,7 +67,8 @@ TEST_CASE("a device's copy of the caller's memory is never reused, and writes co
 }
 
 TEST_CASE("the host repacks to the layout that a device declares") {
-  const std::string json = GENERATE(R"("strided": false)", R"("alignment": 256)", R"("max_buffer_bytes": 64)");
+  const std::string json =
+      GENERATE(R"("strided": false)", R"("alignment": 256)", R"("max_buffer_bytes": 64)");
   Watched watched(remote_declaring(json), {"remote"});
   const Tensor x = counting({3, 4});
   const Tensor corner = x[{slice(1), slice(1, {}, 2)}];
@@ -80,7 +81,8 @@ TEST_CASE("the host repacks to the layout that a device declares") {
 
 TEST_CASE("a device is sent nothing that it has not declared") {
   Watched watched(remote_declaring(R"("dtypes": ["float32"], "max_buffer_bytes": 64, )"
-                                   R"("slots": {"fft": []}, "map": {"ops": ["add"]})"), {"remote"});
+                                   R"("slots": {"fft": []}, "map": {"ops": ["add"]})"),
+                  {"remote"});
   const Tensor x = array({1, 2}, float32);
   CHECK(values(x + x) == Doubles{2, 4});
   CHECK_ERROR(x * x, PluginError, "remote has no multiply for float32");
@@ -91,9 +93,9 @@ TEST_CASE("a device is sent nothing that it has not declared") {
 }
 
 TEST_CASE("a chain is split into programs that the device takes") {
-  const std::string yaml = GENERATE(
-      remote_declaring(R"("map": {"ops": ["add", "multiply"], "max_instructions": 5})"),
-      std::string("backend: {remote: {shy: yes}}\nrouting: {on_fallback: error}"));
+  const std::string yaml =
+      GENERATE(remote_declaring(R"("map": {"ops": ["add", "multiply"], "max_instructions": 5})"),
+               std::string("backend: {remote: {shy: yes}}\nrouting: {on_fallback: error}"));
   Watched watched(yaml, {"remote"});
   Tensor y = counting({2});
   for (int i = 0; i < 10; ++i) {
@@ -104,7 +106,8 @@ TEST_CASE("a chain is split into programs that the device takes") {
 }
 
 TEST_CASE("invalid capabilities reject a plugin, and the rest works") {
-  const std::string json = GENERATE("oops", R"("dtypes": 3)", R"("alignment": 3)", R"("map": {"max_inputs": 0})");
+  const std::string json =
+      GENERATE("oops", R"("dtypes": 3)", R"("alignment": 3)", R"("map": {"max_inputs": 0})");
   Watched watched("backend: {remote: {declare: '" + json + "'}}", {"remote"});
   CHECK(values(counting({2}) + 1) == Doubles{1, 2});
   const auto plugins = watched.runtime.plugins();
@@ -118,9 +121,9 @@ TEST_CASE("a view's version changes exactly when its storage may have") {
   Tensor weights = counting({2, 2});
   const auto version = [&] {
     matmul(counting({2, 2}), weights).synchronize();
-    return *std::find_if(watched.debug->rbegin(), watched.debug->rend(), [](const std::string& line) {
-      return line.starts_with("remote: version");
-    });
+    return *std::find_if(
+        watched.debug->rbegin(), watched.debug->rend(),
+        [](const std::string& line) { return line.starts_with("remote: version"); });
   };
   const std::string first = version();
   CHECK(version() == first);
@@ -141,5 +144,6 @@ TEST_CASE("a tensor keeps its runtime, whose last act is to close a device with 
   CHECK(values(survivor * 2) == Doubles{6, 8, 14, 24});
   survivor = Tensor();
   CHECK(log->back() == "remote: close");
-  CHECK(std::ranges::count(*log, "remote: allocate") == std::ranges::count(*log, "remote: release"));
+  CHECK(std::ranges::count(*log, "remote: allocate") ==
+        std::ranges::count(*log, "remote: release"));
 }

@@ -90,7 +90,8 @@ TEST_CASE("reference is a fallback only when nobody asked for it") {
 }
 
 TEST_CASE("the first rule that applies picks the backend") {
-  Watched watched("backend: remote\nrouting: {operations: {sqrt: reference, fft: cpu}}", {"remote"});
+  Watched watched("backend: remote\nrouting: {operations: {sqrt: reference, fft: cpu}}",
+                  {"remote"});
   const Tensor x = array({1.0, 4.0});
   CHECK(exp(x).backend_type() == "remote");
   CHECK(sqrt(x).backend_type() == "reference");
@@ -116,7 +117,8 @@ TEST_CASE("the parts of a composed function go where routing.operations sends it
 }
 
 TEST_CASE("auto opens a device with its own memory only for a call that is worth it") {
-  Watched watched("routing: {small_tensor_threshold: 100, large_tensor_threshold: 1000}", {"remote"});
+  Watched watched("routing: {small_tensor_threshold: 100, large_tensor_threshold: 1000}",
+                  {"remote"});
   CHECK((counting({99}) + 1).backend_type() == "cpu-tbb");
   CHECK(matmul(counting({9, 9}), counting({9, 9})).backend_type() == "cpu-tbb");
   CHECK((counting({999}) + 1).backend_type() == "cpu-tbb");
@@ -194,6 +196,7 @@ TEST_CASE("each status has its own error") {
   const auto [status, kind] = GENERATE(std::pair{TENON_FAILED, ErrorKind::plugin},
                                        std::pair{TENON_DEVICE_LOST, ErrorKind::device_lost});
   Watched watched("backend: {remote: {fail: fft, status: " + std::to_string(status) +
-                      "}}\nrouting: {on_fallback: error}", {"remote"});
+                      "}}\nrouting: {on_fallback: error}",
+                  {"remote"});
   CHECK(attempt([] { return rfft(counting({4})); }).error().kind() == kind);
 }

@@ -26,7 +26,8 @@ TEST_CASE("every BackendBase method runs on the backend that it is called on") {
   CHECK(values(backend.real(z)) == Doubles{3, 0});
   CHECK(values(backend.imag(z)) == Doubles{4, -2});
   CHECK(values(backend.abs(z)) == Doubles{5, 2});
-  CHECK(backend.fft(z, -1, Norm::forward).to_vec<std::complex<double>>() == std::vector{1.5 + 1i, 1.5 + 3i});
+  CHECK(backend.fft(z, -1, Norm::forward).to_vec<std::complex<double>>() ==
+        std::vector{1.5 + 1i, 1.5 + 3i});
   CHECK(values(backend.fftfreq(4)) == Doubles{0, 0.25, -0.5, -0.25});
 
   std::vector<Generator> generators = backend.spawn_rngs(7, 3);
@@ -45,7 +46,8 @@ TEST_CASE("array and copy copy; asarray does not") {
   Doubles memory{1, 2};
   const Tensor adopted = backend.asarray(memory.data(), {2});
   const Tensor same = backend.asarray(adopted);
-  const std::array copies{backend.array(adopted), backend.copy(adopted), backend.asarray(adopted, float32)};
+  const std::array copies{backend.array(adopted), backend.copy(adopted),
+                          backend.asarray(adopted, float32)};
   memory[0] = 9;
   CHECK(values(same) == Doubles{9, 2});
   for (const Tensor& copy : copies) {
@@ -68,7 +70,8 @@ TEST_CASE("capabilities have BackendBase's keys even if the plugin gives none") 
   const Capabilities tiny = watched.runtime.backend("TINY").capabilities();
   CHECK(tiny.dtypes == std::vector{float64});
   CHECK_FALSE(tiny.optimized_contractions);
-  for (const char* key : {"device", "optimized_contractions", "supports_complex_view", "real_imag_split", "stack", "to_device"}) {
+  for (const char* key : {"device", "optimized_contractions", "supports_complex_view",
+                          "real_imag_split", "stack", "to_device"}) {
     CHECK_THAT(tiny.json, Contains('"' + std::string(key) + "\":"));
   }
   CHECK(watched.runtime.backend("cpu").capabilities().optimized_contractions);
