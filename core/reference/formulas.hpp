@@ -14,6 +14,9 @@
 
 namespace tenon::reference::formula {
 
+/// For steps that would overflow or underflow at the ends of the range of double.
+using Extended = std::complex<long double>;
+
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 // ---- The C library's, whose complex forms follow Annex G ----
@@ -79,18 +82,20 @@ inline Complex multiply(Complex x, Complex y) {
 inline double divide(double x, double y) { return x / y; }
 
 /// Smith's method.
-inline Complex divide(Complex x, Complex y) {
-  if (y == 0.0) {
-    return x / 0.0;
+inline Complex divide(Complex dividend, Complex divisor) {
+  if (divisor == 0.0) {
+    return dividend / 0.0;
   }
+  const Extended x = dividend;
+  const Extended y = divisor;
   if (std::abs(y.real()) >= std::abs(y.imag())) {
-    const double ratio = y.imag() / y.real();
-    return Complex(x.real() + (x.imag() * ratio), x.imag() - (x.real() * ratio)) /
-           (y.real() + (y.imag() * ratio));
+    const long double ratio = y.imag() / y.real();
+    const Extended top(x.real() + (x.imag() * ratio), x.imag() - (x.real() * ratio));
+    return Complex(top / (y.real() + (y.imag() * ratio)));
   }
-  const double ratio = y.real() / y.imag();
-  return Complex((x.real() * ratio) + x.imag(), (x.imag() * ratio) - x.real()) /
-         (y.imag() + (y.real() * ratio));
+  const long double ratio = y.real() / y.imag();
+  const Extended top((x.real() * ratio) + x.imag(), (x.imag() * ratio) - x.real());
+  return Complex(top / (y.imag() + (y.real() * ratio)));
 }
 
 /// Whether a quotient that was rounded towards 0, leaving `rest`, is one above its floor.
@@ -166,7 +171,7 @@ inline Complex sign(Complex z) {
   if (std::isinf(z.real()) != std::isinf(z.imag())) {
     return std::isinf(z.real()) ? Complex(sign(z.real()), 0) : Complex(0, sign(z.imag()));
   }
-  return z == 0.0 ? Complex() : z / abs(z);
+  return z == 0.0 ? Complex() : Complex(Extended(z) / std::abs(Extended(z)));
 }
 
 inline double round(double x) { return std::nearbyint(x); }
