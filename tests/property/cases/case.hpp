@@ -25,6 +25,7 @@ struct Case {
   bool throws = false;  ///< Every backend must then give the same message.
 };
 
+/// A case may refer to its suite's variables, so it is good only until this returns.
 using Sink = std::function<void(const Case&)>;
 using Suite = void (*)(Random& random, const Sink& sink);
 

@@ -19,6 +19,7 @@ struct Step {
 
 Tensor evaluate(const Step& step, const Tensors& values) {
   std::vector<Operand> x;
+  x.reserve(step.operands.size() + 1);
   for (const int operand : step.operands) {
     x.emplace_back(values[operand]);
   }
@@ -123,7 +124,8 @@ class Chain {
       if (op.arity == 2 && dtype != boolean && random_.one_in(3)) {
         step.number = 1 + random_.below(3);
       } else if (op.arity == 2) {
-        step.operands.insert(step.operands.begin() + random_.below(2), earlier(dtype));
+        const int other = earlier(dtype);
+        step.operands.insert(step.operands.begin() + random_.below(2), other);
       }
       add(step);
       // Without fresh data, a long chain would soon be constant.
