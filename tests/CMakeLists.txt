@@ -38,6 +38,7 @@ tenon_add_test(config core/config core/platform core/plugins)
 tenon_add_test(io core/io)
 tenon_add_test(cpu_tbb plugins/cpu-tbb)
 add_subdirectory(property)
+add_subdirectory(numpy)
 
 # The library does not export its reading of the CPU quota, so this test compiles it too.
 target_sources(config_test PRIVATE ${PROJECT_SOURCE_DIR}/core/platform/cores.cpp)
