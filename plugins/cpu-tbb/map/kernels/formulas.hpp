@@ -1,5 +1,4 @@
 // Each op of the table on single elements, under the table's name for it.
-// Conditions are joined by | and &, since a branch would keep a loop from being vectorised.
 #pragma once
 
 #include <bit>
@@ -26,28 +25,41 @@ constexpr Wrapping<T> wrapping(T x) {
 
 // ---- Tests and order ----
 
+// The branch in || or && would keep a loop from being vectorised.
+constexpr bool either(bool x, bool y) { return x | y; }
+constexpr bool both(bool x, bool y) { return x & y; }
+
 inline constexpr auto isnan = []<class T>(T x) -> bool {
   if constexpr (is_complex_v<T>) {
     return std::isunordered(x.real(), x.imag());
+  } else if constexpr (std::is_integral_v<T>) {
+    return false;
   } else {
-    return x != x;
+    return std::isnan(+x);
   }
 };
 
 inline constexpr auto isinf = []<class T>(T x) -> bool {
   if constexpr (is_complex_v<T>) {
-    return std::isinf(x.real()) | std::isinf(x.imag());
+    return either(std::isinf(x.real()), std::isinf(x.imag()));
   } else {
     return std::abs(x) == std::numeric_limits<T>::infinity();
   }
 };
 
-inline constexpr auto isfinite = []<class T>(T x) -> bool { return !isnan(x - x); };
+inline constexpr auto isfinite = []<class T>(T x) -> bool {
+  if constexpr (is_complex_v<T>) {
+    return both(std::isfinite(x.real()), std::isfinite(x.imag()));
+  } else {
+    return std::abs(x) < std::numeric_limits<T>::infinity();
+  }
+};
+
 inline constexpr auto signbit = []<class T>(T x) -> bool { return std::copysign(T{1}, x) < 0; };
 
 inline constexpr auto equal = []<class T>(T x, T y) -> bool {
   if constexpr (is_complex_v<T>) {
-    return (x.real() == y.real()) & (x.imag() == y.imag());
+    return both(x.real() == y.real(), x.imag() == y.imag());
   } else {
     return x == y;
   }
@@ -57,8 +69,8 @@ inline constexpr auto not_equal = []<class T>(T x, T y) -> bool { return !equal(
 
 inline constexpr auto less = []<class T>(T x, T y) -> bool {
   if constexpr (is_complex_v<T>) {
-    return ((x.real() < y.real()) & !std::isunordered(x.imag(), y.imag())) |
-           ((x.real() == y.real()) & (x.imag() < y.imag()));
+    return either(both(x.real() < y.real(), !std::isunordered(x.imag(), y.imag())),
+                  both(x.real() == y.real(), x.imag() < y.imag()));
   } else {
     return x < y;
   }
@@ -66,17 +78,17 @@ inline constexpr auto less = []<class T>(T x, T y) -> bool {
 
 inline constexpr auto less_equal = []<class T>(T x, T y) -> bool {
   if constexpr (is_complex_v<T>) {
-    return less(x, y) | equal(x, y);
+    return either(less(x, y), equal(x, y));
   } else {
     return x <= y;
   }
 };
 
 inline constexpr auto maximum = []<class T>(T x, T y) {
-  return (less_equal(y, x) | isnan(x)) ? x : y;
+  return either(less_equal(y, x), isnan(x)) ? x : y;
 };
 inline constexpr auto minimum = []<class T>(T x, T y) {
-  return (less_equal(x, y) | isnan(x)) ? x : y;
+  return either(less_equal(x, y), isnan(x)) ? x : y;
 };
 
 /// The minimum or maximum for a reduction. On reals it gives the same bits in any order: -0 is less
@@ -156,7 +168,7 @@ Division<T> divide_down(T x, T y) {
       return {negative(x), 0};
     }
     const T rest = x % y;
-    const bool borrow = (rest != 0) & (less(y, T{0}) != less(rest, T{0}));
+    const bool borrow = both(rest != 0, less(y, T{0}) != less(rest, T{0}));
     return {T((x / y) - borrow), T(rest + (borrow ? y : 0))};
   }
 }

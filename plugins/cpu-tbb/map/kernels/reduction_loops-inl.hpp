@@ -88,7 +88,7 @@ void reduce_rows(void* results, const void* values, std::int64_t rows, std::int6
 /// A tie leaves the holder in place, and nothing beats a NaN.
 template <class Extreme, class T>
 HWY_INLINE bool beats(T challenger, T holder) {
-  return !(Extreme::holds(holder, challenger) | formula::isnan(holder));
+  return !formula::either(Extreme::holds(holder, challenger), formula::isnan(holder));
 }
 
 template <class Extreme, class T>
@@ -131,7 +131,7 @@ HWY_FLATTEN std::int64_t find_extreme(const void* values, std::int64_t length,
     int matches = 0;
     TENON_VECTOR_LOOP
     for (int j = 0; j < width; ++j) {
-      matches += formula::equal(row[i + j], wanted) | formula::isnan(row[i + j]);
+      matches += formula::either(formula::equal(row[i + j], wanted), formula::isnan(row[i + j]));
     }
     if (matches != 0) {
       break;

@@ -47,8 +47,6 @@ template <class T>
 inline constexpr int lanes = hn::MaxLanes(tag<T>);
 template <class T>
 using Vector = hn::Vec<hn::ScalableTag<T>>;
-template <class T>
-using Mask = hn::Mask<hn::ScalableTag<T>>;
 
 static_assert(chunk % lanes<float> == 0);
 
