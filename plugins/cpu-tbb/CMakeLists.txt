@@ -15,3 +15,7 @@ target_compile_definitions(tenon_cpu_tbb PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
 add_subdirectory(openblas)
+
+# The loops of these kernels take a cycle or two, and half as long again across a cache line.
+set_source_files_properties(map/kernels/vector_complex.cpp map/kernels/vector_functions.cpp
+                            PROPERTIES COMPILE_OPTIONS -falign-loops=64)

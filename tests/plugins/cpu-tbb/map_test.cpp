@@ -108,6 +108,19 @@ TEST_CASE("an element's result does not depend on its neighbours") {
   }
 }
 
+TEST_CASE("of two NaNs, every element keeps the same one") {
+  const DType dtype = GENERATE(float32, float64, complex128);
+  for (const std::string& isa : cpu_isas()) {
+    CAPTURE(dtype, isa);
+    const Use scope = use(strict("cpu-tbb", {{"isa", isa}}));
+    const Tensor x = full({37}, std::nan(""), dtype);
+    const Tensor y = -x;
+    for (const Tensor& result : {x + y, x * y}) {
+      CHECK(identical(result, broadcast_to(result[0], {37})));
+    }
+  }
+}
+
 TEST_CASE("vector functions stay right up to where they overflow") {
   for (const std::string& isa : cpu_isas()) {
     CAPTURE(isa);

@@ -33,9 +33,12 @@ constexpr bool is_simple(tenon_op op) {
 
 template <tenon_op op, class Formula, class T>
 void add_kernel(Kernels& kernels) {
+  // In an unrolled loop, which of two NaNs these keep could vary from one element to the next.
+  constexpr bool commutes_nans =
+      !std::is_integral_v<T> && is_among(op, {TENON_OP_ADD, TENON_OP_MULTIPLY});
   if constexpr (!find_op(op)->takes(dtype_of<T>)) {
     return;
-  } else if constexpr (is_simple(op) && !is_complex_v<T>) {
+  } else if constexpr (is_simple(op) && !is_complex_v<T> && !commutes_nans) {
     kernels.set(op, dtype_of<T>, loops::by_chunks<Formula, T>, cheap);
   } else {
     constexpr Cost cost = is_simple(op) || std::is_integral_v<T> ? costly : very_costly;

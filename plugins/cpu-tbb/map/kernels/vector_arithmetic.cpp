@@ -30,9 +30,11 @@ void add_casts(Kernels& kernels) {
 
 template <class T>
 void add_number(Kernels& kernels) {
-  add_op<T>(kernels, TENON_OP_ADD, formula::add);
+  if constexpr (std::is_integral_v<T>) {
+    add_op<T>(kernels, TENON_OP_ADD, formula::add);
+    add_op<T>(kernels, TENON_OP_MULTIPLY, formula::multiply);
+  }
   add_op<T>(kernels, TENON_OP_SUBTRACT, formula::subtract);
-  add_op<T>(kernels, TENON_OP_MULTIPLY, formula::multiply);
   add_op<T>(kernels, TENON_OP_MAXIMUM, formula::maximum);
   add_op<T>(kernels, TENON_OP_MINIMUM, formula::minimum);
   add_op<T>(kernels, TENON_OP_NEGATIVE, formula::negative);

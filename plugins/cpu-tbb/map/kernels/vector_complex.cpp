@@ -21,7 +21,6 @@ struct ComplexKernels {
 
   // ---- On vectors in which real and imaginary parts alternate, as they do in memory ----
 
-  static HWY_INLINE V sum(V x, V y) { return x + y; }
   static HWY_INLINE V difference(V x, V y) { return x - y; }
   static HWY_INLINE V negation(V x, V /*unused*/) { return hn::Neg(x); }
   static HWY_INLINE V conjugate(V x, V /*unused*/) { return hn::OddEven(hn::Neg(x), x); }
@@ -30,21 +29,6 @@ struct ComplexKernels {
     const V straight = hn::DupEven(x) * y;
     const V crossed = hn::DupOdd(x) * hn::Reverse2(tag<T>, y);
     return straight + hn::Xor(crossed, hn::OddEven(hn::Zero(tag<T>), hn::SignBit(tag<T>)));
-  }
-
-  template <V (*function)(V, V), int arity>
-  static void interleaved(void* result, const Operand* operands, std::int64_t count) {
-    const Operand first = operands[0];
-    const Operand last = operands[arity - 1];
-    for (std::int64_t i = 0; i < count; i += chunk) {
-      const T* x = first.at<T>(2 * i);
-      const T* y = last.at<T>(2 * i);
-      T* out = static_cast<T*>(result) + (2 * i);
-      HWY_UNROLL(8)
-      for (int j = 0; j < 2 * chunk; j += lanes<T>) {
-        hn::StoreU(function(hn::LoadU(tag<T>, x + j), hn::LoadU(tag<T>, y + j)), tag<T>, out + j);
-      }
-    }
   }
 
   // ---- On a vector of real parts and a vector of imaginary parts ----
@@ -130,8 +114,8 @@ struct ComplexKernels {
       const V larger = hn::IfThenElse(flat, y.real, y.imag);
       const V smaller = hn::IfThenElse(flat, y.imag, y.real);
       const V ratio = smaller / larger;
-      const V sum = larger + (smaller * ratio);
-      const V size = hn::IfThenElse(hn::IsFinite(sum), sum, hn::NaN(tag<T>));
+      const V total = larger + (smaller * ratio);
+      const V size = hn::IfThenElse(hn::IsFinite(total), total, hn::NaN(tag<T>));
       const V real = hn::IfThenElse(flat, x.real + (x.imag * ratio), (x.real * ratio) + x.imag);
       const V imag = hn::IfThenElse(flat, x.imag - (x.real * ratio), (x.imag * ratio) - x.real);
       store_parts_checked<decltype(formula::divide)>(static_cast<Complex*>(result) + i, real / size,
@@ -141,11 +125,11 @@ struct ComplexKernels {
 
   static void add_to(Kernels& kernels) {
     constexpr DType dtype = dtype_of<Complex>;
-    kernels.set(TENON_OP_ADD, dtype, interleaved<sum, 2>, cheap);
-    kernels.set(TENON_OP_SUBTRACT, dtype, interleaved<difference, 2>, cheap);
-    kernels.set(TENON_OP_MULTIPLY, dtype, interleaved<product, 2>, moderate);
-    kernels.set(TENON_OP_NEGATIVE, dtype, interleaved<negation, 1>, cheap);
-    kernels.set(TENON_OP_CONJ, dtype, interleaved<conjugate, 1>, cheap);
+    kernels.set(TENON_OP_ADD, dtype, by_vectors<T, sum<V>, 2>, cheap);
+    kernels.set(TENON_OP_SUBTRACT, dtype, by_vectors<T, difference, 2>, cheap);
+    kernels.set(TENON_OP_MULTIPLY, dtype, by_vectors<T, product, 2>, moderate);
+    kernels.set(TENON_OP_NEGATIVE, dtype, by_vectors<T, negation, 2, 1>, cheap);
+    kernels.set(TENON_OP_CONJ, dtype, by_vectors<T, conjugate, 2, 1>, cheap);
     kernels.set(TENON_OP_DIVIDE, dtype, quotient, costly);
     kernels.set(TENON_OP_ABS, dtype, magnitude, moderate);
     kernels.set(TENON_OP_EXP, dtype, exponential, very_costly);

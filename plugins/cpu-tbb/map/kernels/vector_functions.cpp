@@ -1,4 +1,5 @@
-// Elementary functions and rounding of float32 and float64, for each instruction set.
+// Sums, products, rounding and elementary functions of float32 and float64, for each instruction
+// set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "map/kernels/vector_functions.cpp"
 #include <hwy/foreach_target.h>
@@ -39,6 +40,11 @@ void binary(void* result, const Operand* operands, std::int64_t count) {
     const auto value = function(hn::LoadU(tag<T>, x), hn::LoadU(tag<T>, y));
     store_checked<Formula>(static_cast<T*>(result) + i, value, x, y);
   }
+}
+
+template <class T>
+HWY_INLINE Vector<T> product(Vector<T> x, Vector<T> y) {
+  return x * y;
 }
 
 /// Squares and roots are common, and far cheaper than a power. Each lane chooses for itself, so an
@@ -97,6 +103,8 @@ void add_functions_of(Kernels& kernels) {
   const auto add = [&](tenon_op op, Kernel kernel, Cost cost = costly) {
     kernels.set(op, dtype_of<T>, kernel, cost);
   };
+  add(TENON_OP_ADD, by_vectors<T, sum<Vector<T> > >, cheap);
+  add(TENON_OP_MULTIPLY, by_vectors<T, product<T> >, cheap);
   add(TENON_OP_SQRT, unary<T, square_root<T> >, moderate);
   add(TENON_OP_FLOOR, unary<T, round_down<T> >, cheap);
   add(TENON_OP_CEIL, unary<T, round_up<T> >, cheap);

@@ -100,6 +100,30 @@ TENON_SLEEF_BINARY(pow)
 
 }  // namespace sleef
 
+/// The kernel of a function on vectors of T, for elements of `parts` Ts each.
+///
+/// Of two NaN operands, a sum or product keeps the one that the compiler put first. So that this is
+/// the same one for every element, the loop is not unrolled.
+template <class T, Vector<T> (*function)(Vector<T>, Vector<T>), int parts = 1, int arity = 2>
+void by_vectors(void* result, const Operand* operands, std::int64_t count) {
+  const T* x = operands[0].at<T>(0);
+  const T* y = operands[arity - 1].at<T>(0);
+  const std::int64_t x_step = lanes<T> & operands[0].mask;
+  const std::int64_t y_step = lanes<T> & operands[arity - 1].mask;
+  T* const end = static_cast<T*>(result) + (parts * count);
+  HWY_UNROLL(1)
+  for (T* out = static_cast<T*>(result); out < end; out += lanes<T>) {
+    hn::StoreU(function(hn::LoadU(tag<T>, x), hn::LoadU(tag<T>, y)), tag<T>, out);
+    x += x_step;
+    y += y_step;
+  }
+}
+
+template <class V>
+HWY_INLINE V sum(V x, V y) {
+  return x + y;
+}
+
 /// sqrt(x * x + y * y), or NaN where the squares overflow or lose digits to underflow.
 template <class V, class T = hn::TFromV<V>>
 HWY_INLINE V plain_hypot(V x, V y) {
