@@ -5,8 +5,6 @@
 namespace tenon::core {
 namespace {
 
-constexpr int most_instructions = 8;  // Three terms, their casts, the op and the result's cast.
-
 Device* first_device(const Request& request, std::int64_t elements) {
   if (request.named != nullptr) {
     return request.named;
@@ -19,14 +17,13 @@ Device* first_device(const Request& request, std::int64_t elements) {
   return has_plugin && (is_small || !size_matters) ? preferences.on_host.front() : nullptr;
 }
 
-bool takes_any_step(const Device& device) {
-  if (!device.is_open() || device.has_own_memory()) {
-    return false;
-  }
-  const Declaration& declared = device.declared();
-  return declared.strided && declared.alignment == 1 && !declared.negotiated[TENON_SLOT_MAP] &&
-         declared.max_buffer_bytes == std::numeric_limits<std::int64_t>::max() &&
-         declared.max_instructions >= most_instructions && declared.max_inputs >= 3;
+/// The device that would get any small step with no questions asked; otherwise null.
+Device* direct_device(const Request& request, std::int64_t elements) {
+  Device* device = first_device(request, elements);
+  const bool is_simple = device != nullptr && device->is_open() && !device->has_own_memory() &&
+                         device->declared().takes_any_step &&
+                         !request.host->reporter().is_observed();
+  return is_simple ? device : nullptr;
 }
 
 bool is_at_hand(const Storage& storage) {
@@ -47,10 +44,11 @@ class DirectCall {
       scalars_[scalar_count_] = term.scalar;
       return emit(TENON_OP_SCALAR, term.dtype, term.dtype, {scalar_count_++});
     }
-    const TensorData& operand = data(*term.tensor);
+    const TensorData& operand = *term.tensor;
     add_view(operand, operand.storage->for_reading(nullptr));
     const auto input = static_cast<std::uint16_t>(view_count_ - 1);
-    return cast(emit(TENON_OP_INPUT, operand.dtype, operand.dtype, {input}), term.dtype);
+    return cast(emit(TENON_OP_INPUT, operand.dtype, operand.dtype, {input}), operand.dtype,
+                term.dtype);
   }
 
   std::uint16_t emit(tenon_op op, DType operand, DType result, std::array<std::uint16_t, 3> args) {
@@ -60,8 +58,7 @@ class DirectCall {
     return code_size_++;
   }
 
-  std::uint16_t cast(std::uint16_t value, DType dtype) {
-    const auto given = static_cast<DType>(code_[value].dtype);
+  std::uint16_t cast(std::uint16_t value, DType given, DType dtype) {
     return given == dtype ? value : emit(TENON_OP_CAST, given, dtype, {value});
   }
 
@@ -99,7 +96,7 @@ class DirectCall {
   std::uint16_t code_size_ = 0;
   std::uint16_t scalar_count_ = 0;
   std::size_t view_count_ = 0;
-  std::array<tenon_instruction, most_instructions> code_{};
+  std::array<tenon_instruction, most_instructions_in_step> code_;
   std::array<tenon_scalar, 3> scalars_;
   std::array<tenon_view, 4> views_;
   std::array<const tenon_view*, 4> pointers_;
@@ -114,7 +111,7 @@ bool is_ready(const Step& step, const View& output, bool in_place) {
     if (term.tensor == nullptr) {
       continue;
     }
-    const TensorData& operand = data(*term.tensor);
+    const TensorData& operand = *term.tensor;
     if (!is_at_hand(*operand.storage) ||
         (in_place && !same_elements(operand, output) && may_overlap(operand, output))) {
       return false;
@@ -125,22 +122,59 @@ bool is_ready(const Step& step, const View& output, bool in_place) {
 
 }  // namespace
 
+Tensor map_alike(const Request& request, const OpInfo& op, const TensorData& x,
+                 const TensorData& y) {
+  const std::int64_t elements = x.elements;
+  Device* device = direct_device(request, elements);
+  const DType dtype = op.result_dtype(x.dtype);
+  if (device == nullptr || elements == 0 || !x.is_contiguous || !y.is_contiguous ||
+      x.shape != y.shape || !is_at_hand(*x.storage) || !is_at_hand(*y.storage) ||
+      !device->declared().maps(op.op, x.dtype) ||
+      !device->declared().takes(TENON_SLOT_MAP, dtype)) {
+    return {};
+  }
+  auto storage = std::make_shared<Storage>(x.storage->shared_host(), elements * itemsize(dtype));
+  static constexpr std::int64_t unit = 1;
+  const auto flat = [&](DType type, void* buffer, std::int64_t offset) {
+    return tenon_view{
+        sizeof(tenon_view), static_cast<tenon_dtype>(type), 1, buffer, offset, &elements, &unit, 0};
+  };
+  const tenon_view left = flat(x.dtype, x.storage->for_reading(nullptr), x.offset);
+  const tenon_view right = flat(y.dtype, y.storage->for_reading(nullptr), y.offset);
+  const tenon_view output = flat(dtype, storage->for_first_write(device), 0);
+  const std::array views{&left, &right, &output};
+  const auto operand = static_cast<std::uint16_t>(x.dtype);
+  const std::array<tenon_instruction, 3> code{{{TENON_OP_INPUT, operand, {0}},
+                                               {TENON_OP_INPUT, operand, {1}},
+                                               {op.op, static_cast<std::uint16_t>(dtype), {0, 1}}}};
+  static constexpr std::uint16_t result = 2;
+  const tenon_map_params params{sizeof params, 1, &elements, code.data(),       nullptr,
+                                &result,       3, 0,         TENON_REDUCE_NONE, 0};
+  Message message;
+  if (device->run(abi_call(TENON_SLOT_MAP, views, 2, &params), message) != TENON_OK) {
+    return {};
+  }
+  storage->origin.store(device, std::memory_order_relaxed);
+  device->counters.calls.add();
+  return Internal::tensor_like(x, std::move(storage), dtype, request.placement());
+}
+
 bool run_directly(const Request& request, const Step& step, const View& output, bool in_place) {
-  Device* device = first_device(request, output.numel());
-  if (device == nullptr || !takes_any_step(*device) || request.host->reporter().is_observed() ||
-      (step.op == TENON_OP_INPUT && device->has(TENON_SLOT_COPY)) ||
+  Device* device = direct_device(request, output.numel());
+  if (device == nullptr || (step.op == TENON_OP_INPUT && device->has(TENON_SLOT_COPY)) ||
       !is_ready(step, output, in_place)) {
     return false;
   }
   DirectCall call(device->declared(), step.shape);
   std::array<std::uint16_t, 3> args{};
   DType operand = step.dtype;
-  for (std::size_t k = 0; k < step.term_count; ++k) {
+  for (std::size_t k = 0; k < step.terms().size(); ++k) {
     args[k] = call.term(step.terms()[k]);
     operand = step.terms()[k].dtype;
   }
   const bool passes_on = step.op == TENON_OP_INPUT;
-  call.cast(passes_on ? args[0] : call.emit(step.op, operand, step.dtype, args), output.dtype);
+  call.cast(passes_on ? args[0] : call.emit(step.op, operand, step.dtype, args), step.dtype,
+            output.dtype);
   if (!call.is_declared()) {
     return false;
   }

@@ -6,6 +6,15 @@
 
 namespace tenon::core {
 
+/// Below this many elements, a pass over host memory costs less than recording the op.
+inline constexpr std::int64_t fewest_deferred = 4096;
+
+/// The commonest small call, with no step made at all: a binary op that takes the dtype that both
+/// tensors have. The result holds nothing unless they are also dense and of one shape, and
+/// `run_directly` would have run it.
+Tensor map_alike(const Request& request, const OpInfo& op, const TensorData& x,
+                 const TensorData& y);
+
 /// Runs the step if its operands are computed and on the host, and the first device of its route
 /// takes it by declaration alone. False if it has to go the general way; nothing is then written.
 bool run_directly(const Request& request, const Step& step, const View& output, bool in_place);

@@ -9,12 +9,9 @@
 namespace tenon::core {
 namespace {
 
-/// Below this many elements, a pass over host memory costs less than recording the op.
-constexpr std::int64_t fewest_deferred = 4096;
-
 bool has_deferred_term(const Step& step) {
   return std::ranges::any_of(step.terms(), [](const Term& term) {
-    return term.tensor != nullptr && data(*term.tensor).storage->state != Storage::State::ready;
+    return term.tensor != nullptr && term.tensor->storage->state != Storage::State::ready;
   });
 }
 
@@ -103,7 +100,7 @@ bool dies_with_the_step(const Term& term) {
   if (term.expiring == nullptr) {
     return false;
   }
-  const TensorData& operand = data(*term.tensor);
+  const TensorData& operand = *term.tensor;
   return operand.references == 1 && operand.storage.use_count() == 1;
 }
 
@@ -129,7 +126,7 @@ void map_into(const Request& request, const Step& step, const Tensor& out) {
     SmallVector<const Storage*, 3> spared;
     for (const Term& term : step.terms()) {
       if (dies_with_the_step(term) && term.expiring != &out) {
-        spared.push_back(data(*term.tensor).storage.get());
+        spared.push_back(term.tensor->storage.get());
       }
     }
     prepare_to_write(output.storage, {spared.data(), spared.size()});

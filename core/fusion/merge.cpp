@@ -65,7 +65,7 @@ Joiners find_joiners(const Request& request, const Step& step, const Device& dev
     if (term.tensor == nullptr) {
       continue;
     }
-    const TensorData& operand = data(*term.tensor);
+    const TensorData& operand = *term.tensor;
     std::shared_ptr<Deferred> work = work_of(*operand.storage);
     if (work == nullptr || !should_join(operand, *work, request, step, device)) {
       evaluate(operand.storage);
@@ -81,13 +81,13 @@ Program build(const Request& request, const Step& step, DType dtype, const Joine
   Program program;
   const std::uint64_t identity = new_identities();
   std::array<Program::Value, 3> args{};
-  for (std::size_t k = 0; k < step.term_count; ++k) {
+  for (std::size_t k = 0; k < step.terms().size(); ++k) {
     const Term& term = step.terms()[k];
     if (term.tensor == nullptr) {
       args[k] = program.scalar(term.scalar, term.dtype, identity + k);
       continue;
     }
-    const TensorData& operand = data(*term.tensor);
+    const TensorData& operand = *term.tensor;
     const auto joiner = std::ranges::find(joiners, operand.storage,
                                           [](const Joiner& one) { return one.operand->storage; });
     args[k] =

@@ -10,25 +10,35 @@
 
 namespace tenon::core {
 
+/// It has no default values, because clearing three of these shows in the cost of a small call.
 struct Term {
-  const Tensor* tensor = nullptr;  ///< Null for a scalar.
-  Tensor* expiring = nullptr;      ///< The same tensor, if it may be emptied afterwards.
-  DType dtype = float64;           ///< What the op gets: a tensor is converted to it.
-  tenon_scalar scalar{};
+  const TensorData* tensor;  ///< Null for a scalar.
+  Tensor* expiring;          ///< The tensor's handle, if that may be emptied afterwards.
+  DType dtype;               ///< What the op gets: a tensor is converted to it.
+  tenon_scalar scalar;       ///< Set only for a scalar.
 };
 
-struct Step {
+class Step {
+ public:
   /// TENON_OP_INPUT passes its one term on, which makes a copy, a cast or a fill.
-  tenon_op op = TENON_OP_INPUT;
-  DType dtype = float64;  ///< Of the op's result.
-  Shape shape;            ///< Every term broadcasts to it.
-  std::array<Term, 3> storage_for_terms;
-  std::size_t term_count = 0;
+  Step(tenon_op which, DType result) : op(which), dtype(result) {}
 
-  void add(const Term& term) { storage_for_terms[term_count++] = term; }
-  [[nodiscard]] std::span<const Term> terms() const {
-    return {storage_for_terms.data(), term_count};
+  Term& add(const TensorData* tensor, Tensor* expiring, DType as) {
+    Term& term = terms_[count_++];
+    term.tensor = tensor;
+    term.expiring = expiring;
+    term.dtype = as;
+    return term;
   }
+  [[nodiscard]] std::span<const Term> terms() const { return {terms_.data(), count_}; }
+
+  tenon_op op;
+  DType dtype;  ///< Of the op's result.
+  Shape shape;  ///< Every term broadcasts to it.
+
+ private:
+  std::array<Term, 3> terms_;
+  std::size_t count_ = 0;
 };
 
 struct Reduction {

@@ -5,6 +5,7 @@
 #include <tenon/elementwise.hpp>
 #include <tenon/reductions.hpp>
 
+#include "fusion/direct.hpp"
 #include "ops/checks.hpp"
 #include "ops/promotion.hpp"
 #include "support/errors.hpp"
@@ -139,7 +140,7 @@ void check_integer_exponent(const Request& request, const Operand& exponent) {
 
 Tensor apply_as(const Request& request, const OpInfo& op, Operands operands, DType dtype,
                 const Tensor* out) {
-  Step step{.op = op.op, .dtype = op.result_dtype(dtype)};
+  Step step(op.op, op.result_dtype(dtype));
   for (const Operand& operand : operands) {
     add_term(request, step, operand, dtype);
   }
@@ -147,7 +148,7 @@ Tensor apply_as(const Request& request, const OpInfo& op, Operands operands, DTy
 }
 
 Tensor select(const Request& request, const std::array<Operand, 3>& operands, const Tensor* out) {
-  Step step{.op = TENON_OP_WHERE, .dtype = common_dtype(std::span(operands).subspan(1))};
+  Step step(TENON_OP_WHERE, common_dtype(std::span(operands).subspan(1)));
   add_term(request, step, operands[0], boolean);
   add_term(request, step, operands[1], step.dtype);
   add_term(request, step, operands[2], step.dtype);
@@ -176,6 +177,20 @@ Tensor apply(std::string_view name, const OpInfo& op, Operands operands, const T
     }
   }
   return apply_as(request, op, operands, common, out);
+}
+
+Tensor apply_binary(std::string_view name, const OpInfo& op, const Operand& x, const Operand& y) {
+  if (x.tensor() != nullptr && y.tensor() != nullptr && op.op != TENON_OP_POW) {
+    const TensorData& left = data(*x.tensor());
+    const TensorData& right = data(*y.tensor());
+    if (left.elements < fewest_deferred && left.dtype == right.dtype && op.takes(left.dtype)) {
+      const Request request = make_request(name, TENON_SLOT_MAP, {x.tensor(), y.tensor()});
+      if (Tensor result = map_alike(request, op, left, right); result.defined()) {
+        return result;
+      }
+    }
+  }
+  return apply(name, op, std::array{x, y}, nullptr);
 }
 
 }  // namespace tenon::core

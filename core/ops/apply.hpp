@@ -12,6 +12,9 @@ namespace tenon::core {
 Tensor apply(std::string_view name, const OpInfo& op, std::span<const Operand> operands,
              const Tensor* out);
 
+/// The same for two operands and no `out`, which is worth a shorter way.
+Tensor apply_binary(std::string_view name, const OpInfo& op, const Operand& x, const Operand& y);
+
 /// The same with the operands converted to `dtype`, whatever the type rule says.
 Tensor apply_as(const Request& request, const OpInfo& op, std::span<const Operand> operands,
                 DType dtype, const Tensor* out);

@@ -98,9 +98,16 @@ bool is_idle(const Operand& x, const std::optional<Operand>& bound, bool is_low)
     core::body(#name, std::array{x, y}, &out);                       \
   }
 
-#define TENON_DEFINE_OP(constant, name, number, arity, ...) \
-  TENON_DEFINE_##arity(name, from_table<number>)
-TENON_ELEMENTWISE_OPS(TENON_DEFINE_OP)
+#define TENON_DEFINE_ROW_1(name, number) TENON_DEFINE_1(name, from_table<number>)
+#define TENON_DEFINE_ROW_2(name, number)                             \
+  Tensor name(const Operand& x, const Operand& y) {                  \
+    return core::apply_binary(#name, core::row(number), x, y);       \
+  }                                                                  \
+  void name(const Operand& x, const Operand& y, const Tensor& out) { \
+    core::from_table<number>(#name, std::array{x, y}, &out);         \
+  }
+#define TENON_DEFINE_ROW(constant, name, number, arity, ...) TENON_DEFINE_ROW_##arity(name, number)
+TENON_ELEMENTWISE_OPS(TENON_DEFINE_ROW)
 
 TENON_DEFINE_1(positive, unchanged)
 TENON_DEFINE_1(square, squared)

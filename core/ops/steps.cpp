@@ -18,15 +18,17 @@ Request request_for(std::string_view op, std::span<const Operand> operands, cons
 
 void add_term(const Request& request, Step& step, const Operand& operand, DType dtype) {
   if (operand.tensor() == nullptr) {
-    step.add({nullptr, nullptr, dtype, checked_element(request.op(), operand.scalar(), dtype)});
+    step.add(nullptr, nullptr, dtype).scalar =
+        checked_element(request.op(), operand.scalar(), dtype);
     return;
   }
-  broadcast_with(request.op(), step.shape, data(*operand.tensor()).shape);
-  step.add({operand.tensor(), Internal::expiring(operand), dtype});
+  const TensorData& tensor = data(*operand.tensor());
+  broadcast_with(request.op(), step.shape, tensor.shape);
+  step.add(&tensor, Internal::expiring(operand), dtype);
 }
 
 Step conversion(const Request& request, const Operand& operand, DType dtype) {
-  Step step{.op = TENON_OP_INPUT, .dtype = dtype};
+  Step step(TENON_OP_INPUT, dtype);
   add_term(request, step, operand, dtype);
   return step;
 }
@@ -57,7 +59,9 @@ Tensor filled(const Request& request, const Shape& shape, const Scalar& value, D
 }
 
 Tensor positions(const Request& request, const Shape& shape) {
-  return map(request, {.op = TENON_OP_INDEX, .dtype = int64, .shape = shape});
+  Step step(TENON_OP_INDEX, int64);
+  step.shape = shape;
+  return map(request, step);
 }
 
 Tensor computed(Tensor x) {

@@ -146,6 +146,10 @@ Declaration read_declaration(const char* json, const tenon_plugin& table,
   result.max_buffer_bytes = positive(root, "max_buffer_bytes", result.max_buffer_bytes);
   read_slots(root, table, result);
   read_map(root.value("map", Json::object()), result);
+  result.takes_any_step =
+      result.strided && result.alignment == 1 && !root.contains("max_buffer_bytes") &&
+      !result.negotiated[TENON_SLOT_MAP] && result.max_instructions >= most_instructions_in_step &&
+      result.max_inputs >= 3;
 
   summary.json = root.dump(-1, ' ', false, Json::error_handler_t::replace);
   return result;

@@ -16,6 +16,9 @@ namespace tenon::core {
 using DTypeSet = std::bitset<all_dtypes.size()>;
 using SlotSet = std::bitset<kernel_slots.size()>;
 
+/// Three operands, their casts, the op and the result's cast.
+inline constexpr int most_instructions_in_step = 8;
+
 struct Declaration {
   Capabilities summary;
   std::array<DTypeSet, kernel_slots.size()> slot_dtypes;  ///< Empty for a slot that is null.
@@ -28,6 +31,8 @@ struct Declaration {
   std::bitset<reduction_names.size()> reductions;
   std::int64_t max_instructions = 64;
   std::int64_t max_inputs = 8;
+  /// Any one op with its casts, in any layout, needs only `maps` and `takes` to be checked.
+  bool takes_any_step = false;
 
   [[nodiscard]] bool takes(tenon_slot slot, DType dtype) const {
     return slot_dtypes[slot][static_cast<std::size_t>(dtype)];

@@ -21,8 +21,8 @@ DType Tensor::dtype() const { return core::data(*this).dtype; }
 const Shape& Tensor::shape() const { return core::data(*this).shape; }
 const Shape& Tensor::strides() const { return core::data(*this).strides; }
 int Tensor::rank() const { return core::data(*this).rank(); }
-std::int64_t Tensor::numel() const { return core::data(*this).numel(); }
-bool Tensor::is_contiguous() const { return core::data(*this).is_dense(); }
+std::int64_t Tensor::numel() const { return core::data(*this).elements; }
+bool Tensor::is_contiguous() const { return core::data(*this).is_contiguous; }
 
 Runtime Tensor::runtime() const {
   return core::Internal::runtime(core::data(*this).storage->shared_host());

@@ -18,8 +18,19 @@ struct Placement {
 };
 
 struct TensorData : View {
-  TensorData(View&& view, Placement where) : View(std::move(view)), placement(where) {}
+  TensorData(View&& view, Placement where)
+      : View(std::move(view)), elements(numel()), is_contiguous(is_dense()), placement(where) {}
 
+  /// With the layout of a contiguous `model`.
+  TensorData(const TensorData& model, std::shared_ptr<Storage>&& bytes, DType type, Placement where)
+      : View(std::move(bytes), type, model.shape, model.strides),
+        elements(model.elements),
+        is_contiguous(true),
+        placement(where) {}
+
+  // The view never changes, so these two are worked out once.
+  const std::int64_t elements;
+  const bool is_contiguous;
   Placement placement;
   bool is_writable = true;
   bool is_element_copy = false;  ///< From `x[i]`: writing to it would not reach x.
@@ -39,6 +50,13 @@ struct Internal {
   static Tensor tensor(View&& view, Placement placement) {
     Tensor result;
     result.data_ = new TensorData(std::move(view), placement);
+    return result;
+  }
+
+  static Tensor tensor_like(const TensorData& model, std::shared_ptr<Storage>&& storage,
+                            DType dtype, Placement placement) {
+    Tensor result;
+    result.data_ = new TensorData(model, std::move(storage), dtype, placement);
     return result;
   }
 

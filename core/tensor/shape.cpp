@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <ostream>
 #include <tenon/shape.hpp>
 
@@ -14,26 +15,22 @@ Shape Shape::filled(std::size_t count, std::int64_t value) {
   return shape;
 }
 
-void Shape::insert(std::size_t position, std::int64_t value) {
-  if (!spilled() && count_ < few_.size()) {
-    few_[count_++] = value;
-  } else {
-    if (!spilled()) {
-      many_.assign(few_.begin(), few_.end());
-      count_ = 0;
-    }
-    many_.push_back(value);
+void Shape::spill(const std::int64_t* values, std::size_t needed) {
+  if (many_ == nullptr || needed > std::bit_ceil(size_)) {
+    auto* larger = new std::int64_t[std::bit_ceil(needed)];
+    std::copy_n(values, size_, larger);
+    delete[] std::exchange(many_, larger);
   }
+}
+
+void Shape::insert(std::size_t position, std::int64_t value) {
+  push_back(value);
   std::rotate(begin() + position, end() - 1, end());
 }
 
 void Shape::erase(std::size_t position) {
   std::copy(begin() + position + 1, end(), begin() + position);
-  if (spilled()) {
-    many_.pop_back();
-  } else {
-    --count_;
-  }
+  --size_;
 }
 
 std::string to_string(const Shape& shape) {

@@ -22,6 +22,11 @@ inline std::int64_t count(const Shape& shape) {
 }
 
 struct View {
+  View() = default;
+  View(std::shared_ptr<Storage> bytes, DType type, const Shape& lengths, const Shape& steps,
+       std::int64_t start = 0)
+      : storage(std::move(bytes)), dtype(type), shape(lengths), strides(steps), offset(start) {}
+
   std::shared_ptr<Storage> storage;
   DType dtype = float64;
   Shape shape;

@@ -56,7 +56,7 @@ struct CallRecord {
   std::vector<std::string> ops;
   std::string slot;  ///< The plugin's kernel that served it, such as "map".
   DType dtype = float64;
-  Shape shape;  ///< The result's.
+  Shape shape;  ///< The kernel's output's, in which a reduced axis has length 1.
   std::string backend;
   std::string device;
   std::string reason;  ///< The rule that chose the backend.

@@ -11,6 +11,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace tenon {
@@ -30,13 +31,30 @@ class TENON_API Shape {
     }
   }
 
+  Shape(const Shape& other) : few_(other.few_), size_(other.size_) {
+    if (other.many_ != nullptr) {
+      spill(other.many_, size_);
+    }
+  }
+  Shape(Shape&& other) noexcept
+      : few_(other.few_),
+        size_(std::exchange(other.size_, 0)),
+        many_(std::exchange(other.many_, nullptr)) {}
+  Shape& operator=(Shape other) noexcept {
+    few_ = other.few_;
+    size_ = other.size_;
+    std::swap(many_, other.many_);
+    return *this;
+  }
+  ~Shape() { delete[] many_; }
+
   /// `count` times `value`.
   static Shape filled(std::size_t count, std::int64_t value);
 
-  [[nodiscard]] std::size_t size() const { return spilled() ? many_.size() : count_; }
-  [[nodiscard]] bool empty() const { return size() == 0; }
-  [[nodiscard]] const std::int64_t* data() const { return spilled() ? many_.data() : few_.data(); }
-  [[nodiscard]] std::int64_t* data() { return spilled() ? many_.data() : few_.data(); }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] const std::int64_t* data() const { return many_ != nullptr ? many_ : few_.data(); }
+  [[nodiscard]] std::int64_t* data() { return many_ != nullptr ? many_ : few_.data(); }
   [[nodiscard]] const std::int64_t* begin() const { return data(); }
   [[nodiscard]] const std::int64_t* end() const { return data() + size(); }
   [[nodiscard]] std::int64_t* begin() { return data(); }
@@ -46,11 +64,10 @@ class TENON_API Shape {
   [[nodiscard]] std::int64_t back() const { return data()[size() - 1]; }
 
   void push_back(std::int64_t value) {
-    if (!spilled() && count_ < few_.size()) {
-      few_[count_++] = value;
-    } else {
-      insert(size(), value);
+    if (many_ != nullptr || size_ == few_.size()) {
+      spill(data(), size_ + 1);
     }
+    data()[size_++] = value;
   }
   void insert(std::size_t position, std::int64_t value);
   void erase(std::size_t position);
@@ -64,11 +81,12 @@ class TENON_API Shape {
   }
 
  private:
-  [[nodiscard]] bool spilled() const { return !many_.empty(); }
+  /// Makes room on the heap for `needed` values, and moves the present ones there from `values`.
+  void spill(const std::int64_t* values, std::size_t needed);
 
   std::array<std::int64_t, 6> few_{};
-  std::size_t count_ = 0;
-  std::vector<std::int64_t> many_;
+  std::size_t size_ = 0;
+  std::int64_t* many_ = nullptr;  ///< Holds at least `size_` values, rounded up to a power of two.
 };
 
 /// As Python prints a tuple: (), (3,), (3, 4).
