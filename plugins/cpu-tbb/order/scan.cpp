@@ -1,8 +1,10 @@
 // Each line is accumulated from first to last, so a result depends on neither layout nor threads.
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdlib>
 #include <functional>
+#include <limits>
 #include <tenon/plugin/view.hpp>
 
 #include "device/walk.hpp"
@@ -38,6 +40,21 @@ struct Times {
   }
 };
 
+template <class T>
+bool is_nan(T x) {
+  const auto z = convert<std::complex<double>>(x);
+  return std::isnan(z.real()) || std::isnan(z.imag());
+}
+
+template <class T>
+T with_plain_nans(T x) {
+  if constexpr (is_complex_v<T>) {
+    return {with_plain_nans(x.real()), with_plain_nans(x.imag())};
+  } else {
+    return is_nan(x) ? convert<T>(std::numeric_limits<float>::quiet_NaN()) : x;
+  }
+}
+
 /// Lines at a fixed distance: a line is a column.
 template <class T>
 using Lines = plugin::Matrix<T>;
@@ -66,6 +83,13 @@ void scan_abreast(Lines<const T> x, Lines<T> y, Total<T>* __restrict totals) {
     for (std::int64_t line = 0; line < x.columns; ++line) {
       totals[line] = Combine{}(totals[line], convert<Total<T>>(x(i, line)));
       row[line] = convert<T>(totals[line]);
+    }
+  }
+  // Which of two NaNs survives may differ between the loop's vector body and its tail, and where
+  // the tail falls depends on how threads share the lines. A NaN lasts to the end of its line.
+  if (std::any_of(totals, totals + x.columns, is_nan<Total<T>>)) {
+    for (std::int64_t i = 0; i < x.rows; ++i) {
+      std::transform(&y(i, 0), &y(i, 0) + x.columns, &y(i, 0), with_plain_nans<T>);
     }
   }
 }
