@@ -86,15 +86,11 @@ struct Reductions {
   }
 };
 
-void scans(Random& random, const Sink& sink, DType dtype, const Shape& shape) {
-  if (shape.empty()) {
-    return;
-  }
-  const std::int64_t axis = random.below(shape.size());
+void scans(Random& random, const Sink& sink, DType dtype, const Shape& shape, std::int64_t axis,
+           Values values) {
   const std::string along = " along " + std::to_string(axis);
   // Integers keep their dtype half of the time, where otherwise they go to 64 bits.
   const auto result = dtype != boolean && random.one_in(2) ? std::optional(dtype) : std::nullopt;
-  const Values values = random.pick({Values::ordinary, Values::tied});
   sink({"cumsum" + along,
         {draw_input(random, dtype, shape, values, writable_layout(random))},
         [=](const Tensors& x) { return cumsum(x[0], axis, result); },
@@ -131,9 +127,16 @@ void reduction_cases(Random& random, const Sink& sink) {
 void scan_cases(Random& random, const Sink& sink) {
   for (const DType dtype : all_dtypes) {
     for (int round = 0; round < 16; ++round) {
-      scans(random, sink, dtype, edge_shape(random));
+      const Shape shape = round == 0 ? large_shape(random) : edge_shape(random);
+      if (!shape.empty()) {
+        const std::int64_t axis = random.below(shape.size());
+        scans(random, sink, dtype, shape, axis, random.pick({Values::ordinary, Values::tied}));
+      }
     }
-    scans(random, sink, dtype, large_shape(random));
+    // NaNs meet in lines that advance side by side, and that threads share.
+    if (is_inexact(dtype)) {
+      scans(random, sink, dtype, {373, 379}, 0, Values::tied);
+    }
   }
 }
 
