@@ -6,10 +6,12 @@
 
 namespace tenon::cpu::map {
 
-Evaluator::Evaluator(Device& device, const Program& program, const Tiling& tiling)
+Evaluator::Evaluator(Device& device, const Program& program, const Tiling& tiling,
+                     const Tiling* panels)
     : kernels_(device.map_kernels),
       program_(program),
       tiling_(tiling),
+      panels_(panels),
       block_(program.register_count() > 0 ? std::min(program.block(), tiling.tile_size())
                                           : tiling.tile_size()),
       register_bytes_(Workspace::padded(block_ * program.widest())),
@@ -31,7 +33,8 @@ std::int64_t Evaluator::plan_memory() {
     }
     stages_[leaf.value] = {layout, 0, bytes, nullptr};
     if (layout != Layout::packed) {
-      const std::int64_t count = layout == Layout::uniform ? chunk : tiling_.tile_size();
+      const std::int64_t count =
+          layout == Layout::uniform ? chunk : (panels_ != nullptr ? *panels_ : tiling_).tile_size();
       bytes += Workspace::padded(count * leaf.itemsize);
     }
   }
@@ -47,21 +50,26 @@ void Evaluator::load(const Leaf& leaf, Stage& stage, const Tile& tile) {
     place = {buffer, Operand::dense, leaf.itemsize};
     return;
   }
-  const std::byte* source = leaf.data + (tile.offsets[leaf.track] * leaf.itemsize);
-  if (source == stage.source && tile.clipped == stage.clipped) {
-    return;
-  }
+  const bool by_panel = panels_ != nullptr && stage.layout == Layout::scattered;
+  const Tile& box = by_panel ? panel_ : tile;
+  const std::byte* source = leaf.data + (box.offsets[leaf.track] * leaf.itemsize);
+  const bool is_new = source != stage.source || box.clipped != stage.clipped;
   stage.source = source;
-  stage.clipped = tile.clipped;
+  stage.clipped = box.clipped;
   if (stage.layout == Layout::packed) {
     place = {source, Operand::dense, leaf.itemsize};
   } else if (stage.layout == Layout::uniform) {
-    fill(buffer, source, chunk, leaf.itemsize);
+    if (is_new) {
+      fill(buffer, source, chunk, leaf.itemsize);
+    }
     place = {buffer, Operand::uniform, 0};
   } else {
-    Transfer transfer = tiling_.transfer(tile, packed_track, leaf.track);
-    copy(transfer, buffer, source, leaf.itemsize);
-    place = {buffer, Operand::dense, leaf.itemsize};
+    if (is_new) {
+      Transfer transfer = tiling_.transfer(box, packed_track, leaf.track);
+      copy(transfer, buffer, source, leaf.itemsize);
+    }
+    const std::int64_t position = by_panel ? tiling_.position_in(box, tile) : 0;
+    place = {buffer + (position * leaf.itemsize), Operand::dense, leaf.itemsize};
   }
 }
 
@@ -80,6 +88,9 @@ void Evaluator::run_block(std::byte* target, std::int64_t start, std::int64_t co
 }
 
 const std::byte* Evaluator::evaluate(const Tile& tile, std::byte* target) {
+  if (panels_ != nullptr) {
+    panel_ = panels_->tile(panels_->number_around(tile));
+  }
   for (const Leaf& leaf : program_.leaves()) {
     load(leaf, stages_[leaf.value], tile);
   }

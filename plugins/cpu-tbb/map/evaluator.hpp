@@ -14,7 +14,10 @@ namespace tenon::cpu::map {
 
 class Evaluator {
  public:
-  Evaluator(Device& device, const Program& program, const Tiling& tiling);
+  /// With `panels`, scattered inputs are copied a panel at a time. Each tile must be one run of a
+  /// packed panel's elements.
+  Evaluator(Device& device, const Program& program, const Tiling& tiling,
+            const Tiling* panels = nullptr);
 
   /// The program's values on a tile, packed. They are written to `target`, unless the program only
   /// names a leaf.
@@ -43,6 +46,9 @@ class Evaluator {
   const Kernels& kernels_;
   const Program& program_;
   const Tiling& tiling_;
+  const Tiling* panels_;
+  Tile panel_;
+
   std::int64_t block_;
   std::int64_t register_bytes_;
   std::array<Place, max_values> places_;

@@ -50,23 +50,6 @@ bool run_directly(Device& device, const tenon_call& call) {
   return true;
 }
 
-/// If some input is far from contiguous along the last axis but close to it along another, makes
-/// that one the last but one, and returns true.
-bool pair_transposed_axis(Loop& loop) {
-  const int last = loop.rank() - 1;
-  for (int track = first_input_track; track < loop.operand_count() && last > 0; ++track) {
-    const auto distance = [&](const Loop::Axis& axis) {
-      return axis.strides[track] != 0 ? std::abs(axis.strides[track]) : INT64_MAX;
-    };
-    Loop::Axis* nearest = std::ranges::min_element(loop, {}, distance);
-    if (distance(*nearest) < std::abs(loop[last].strides[track])) {
-      std::rotate(nearest, nearest + 1, loop.end() - 1);
-      return true;
-    }
-  }
-  return false;
-}
-
 /// Whether every operand can be read or written in place along this axis.
 bool is_contiguous(const Loop::Axis& axis) {
   return axis.strides[index_track] == 0 &&
@@ -79,7 +62,10 @@ Tiling plan_tiles(Loop& loop, const Program& program) {
   std::ranges::sort(loop, std::greater{},
                     [](const Loop::Axis& axis) { return std::abs(axis.strides[output_track]); });
   loop.coalesce();
-  const bool transposed = pair_transposed_axis(loop);
+  const std::optional<int> transposed = transposed_axis(loop);
+  if (transposed) {
+    std::rotate(loop.begin() + *transposed, loop.begin() + *transposed + 1, loop.end() - 1);
+  }
   const int rank = loop.rank();
   Tiling tiling(loop);
   if (transposed) {

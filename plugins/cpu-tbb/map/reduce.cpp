@@ -82,6 +82,7 @@ class Reducer {
   Combiner combiner_;
   SplitLoop axes_;
   Tiling tiling_;
+  std::optional<Tiling> panels_;
   std::int64_t output_count_;
   std::int64_t strip_count_;
   std::int64_t strip_tiles_;
@@ -103,6 +104,7 @@ Reducer::Reducer(Device& device, const tenon_call& call)
       combiner_{device.map_kernels, kernels_.combine},
       axes_(call, freedom_of(reduction_, dtype_)),
       tiling_(axes_.cut(tile_bytes / itemsize(dtype_))),
+      panels_(axes_.panels(tiling_, program_.widest())),
       output_count_(axes_.span(axes_.kept())),
       strip_count_(tiling_.count(axes_.kept().first, axes_.kept().last)),
       strip_tiles_(tiling_.count(axes_.reduced().first, axes_.reduced().last)),
@@ -221,7 +223,7 @@ void Reducer::merge_positions() const {
 }
 
 void Reducer::run_tasks(std::int64_t begin, std::int64_t end) const {
-  Evaluator evaluator(device_, program_, tiling_);
+  Evaluator evaluator(device_, program_, tiling_, panels_ ? &*panels_ : nullptr);
   Workspace workspace(device_.pool, (2 + Cascade::depth(segment_tiles_)) * buffer_bytes_);
   std::byte* memory = workspace.data();
   const Buffers buffers{memory, memory + buffer_bytes_, memory + (2 * buffer_bytes_)};
@@ -242,9 +244,12 @@ void Reducer::run() {
   partial_values_ = partials.data();
   partial_positions_ = reinterpret_cast<std::int64_t*>(partials.data() + value_bytes);
 
-  const std::int64_t cost = segment_tiles_ * tiling_.tile_size() * program_.cost();
+  const std::int64_t task_size = segment_tiles_ * tiling_.tile_size();
+  // Threads that shared a panel would each copy it.
+  const std::int64_t grain = std::max(divide_up(task_cost, task_size * program_.cost()),
+                                      panels_ ? panels_->tile_size() / task_size : 1);
   device_.threads.parallel_for(
-      strip_count_ * segment_count_, divide_up(task_cost, cost),
+      strip_count_ * segment_count_, grain,
       [&](std::int64_t begin, std::int64_t end) { run_tasks(begin, end); });
   if (segment_count_ > 1 && finds_position(reduction_)) {
     merge_positions();

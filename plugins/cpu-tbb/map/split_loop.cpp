@@ -69,4 +69,24 @@ Tiling SplitLoop::cut(std::int64_t budget) const {
   return tiling;
 }
 
+std::optional<Tiling> SplitLoop::panels(const Tiling& tiling, std::int64_t itemsize) const {
+  constexpr std::int64_t run_bytes = 128;
+  constexpr std::int64_t max_bytes = 2 << 20;
+  const std::optional<int> across = transposed_axis(loop_);
+  if (!across || tiling.count(*across, *across + 1) == 1) {
+    return std::nullopt;
+  }
+  // By columns, tiles come strip by strip, so the kept axes stay as they are.
+  const int end = by_rows() ? loop_.rank() : outer_rank_;
+  if (*across >= end || tiling.count(0, *across) != span({0, *across})) {
+    return std::nullopt;
+  }
+  Tiling joined = tiling;
+  joined.join(*across, run_bytes / itemsize);
+  for (int axis = *across + 1; axis < end; ++axis) {
+    joined.join(axis, loop_[axis].size);
+  }
+  return joined.tile_size() <= max_bytes / itemsize ? std::optional(joined) : std::nullopt;
+}
+
 }  // namespace tenon::cpu::map

@@ -5,6 +5,7 @@
 #include <tenon/plugin.h>
 
 #include <cstdint>
+#include <optional>
 
 #include "map/tiling.hpp"
 
@@ -35,6 +36,10 @@ class SplitLoop {
 
   /// Each tile covers a run of outputs and a run of positions among the reduced axes.
   [[nodiscard]] Tiling cut(std::int64_t budget) const;
+
+  /// A tile that is thin across a transposed input uses little of each cache line. This joins the
+  /// tiles that share those lines into panels, if they come one after another and are not too many.
+  [[nodiscard]] std::optional<Tiling> panels(const Tiling& tiling, std::int64_t itemsize) const;
 
  private:
   [[nodiscard]] AxisRange outer() const { return {0, outer_rank_}; }

@@ -1,6 +1,7 @@
 #include "map/tiling.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <tenon/plugin/view.hpp>
 
 #include "map/kernels/table.hpp"
@@ -38,6 +39,21 @@ void push_axes(Loop& loop, const tenon_call& call, std::uint32_t axes) {
   }
 }
 
+std::optional<int> transposed_axis(const Loop& loop) {
+  const int last = loop.rank() - 1;
+  for (int track = first_input_track; track < loop.operand_count() && last > 0; ++track) {
+    const auto distance = [&](int axis) { return std::abs(loop[axis].strides[track]); };
+    int nearest = last;
+    for (int axis = 0; axis < last; ++axis) {
+      nearest = distance(axis) != 0 && distance(axis) < distance(nearest) ? axis : nearest;
+    }
+    if (nearest != last) {
+      return nearest;
+    }
+  }
+  return std::nullopt;
+}
+
 Tiling::Tiling(const Loop& loop) : loop_(loop) {
   for (int axis = 0; axis < loop.rank(); ++axis) {
     extents_[axis] = 1;
@@ -56,10 +72,18 @@ bool Tiling::grow(int axis, std::int64_t budget) {
     const std::int64_t units = divide_up(size, unit);
     extent = divide_up(units, divide_up(units, room / unit)) * unit;
   }
-  extents_[axis] = extent;
-  counts_[axis] = divide_up(size, extent);
-  tile_size_ = others * extent;
+  set_extent(axis, extent);
   return extent == size;
+}
+
+void Tiling::join(int axis, std::int64_t extent) {
+  set_extent(axis, std::min(divide_up(extent, extents_[axis]) * extents_[axis], loop_[axis].size));
+}
+
+void Tiling::set_extent(int axis, std::int64_t extent) {
+  tile_size_ = tile_size_ / extents_[axis] * extent;
+  extents_[axis] = extent;
+  counts_[axis] = divide_up(loop_[axis].size, extent);
 }
 
 bool Tiling::cover(int first, int last, std::int64_t budget) {
@@ -89,11 +113,28 @@ Tile Tiling::tile(std::int64_t number) const {
     const std::int64_t start = (number - (outer * counts_[axis])) * extents_[axis];
     number = outer;
     loop_.advance(tile.offsets, axis, start);
+    tile.starts[axis] = start;
     tile.extents[axis] = std::min(extents_[axis], loop_[axis].size - start);
     tile.size *= tile.extents[axis];
     tile.clipped |= tile.extents[axis] < extents_[axis] ? plugin::only_axis(axis) : 0;
   }
   return tile;
+}
+
+std::int64_t Tiling::number_around(const Tile& part) const {
+  std::int64_t number = 0;
+  for (int axis = 0; axis < loop_.rank(); ++axis) {
+    number = (number * counts_[axis]) + (part.starts[axis] / extents_[axis]);
+  }
+  return number;
+}
+
+std::int64_t Tiling::position_in(const Tile& whole, const Tile& part) const {
+  std::int64_t position = 0;
+  for (int axis = 0; axis < loop_.rank(); ++axis) {
+    position = (position * whole.extents[axis]) + part.starts[axis] - whole.starts[axis];
+  }
+  return position;
 }
 
 Layout Tiling::layout(int track) const {

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <tenon/plugin/loop.hpp>
 
 #include "map/kernels/strided.hpp"
@@ -29,7 +30,11 @@ void push_axes(Loop& loop, const tenon_call& call, std::uint32_t axes);
 
 constexpr std::int64_t divide_up(std::int64_t x, std::int64_t y) { return (x + y - 1) / y; }
 
+/// An axis along which some input's elements lie closer than along the last, if there is one.
+std::optional<int> transposed_axis(const Loop& loop);
+
 struct Tile {
+  std::array<std::int64_t, TENON_MAX_RANK> starts;
   std::array<std::int64_t, TENON_MAX_RANK> extents;
   Loop::Offsets offsets;  ///< Of its first element.
   std::int64_t size;
@@ -49,6 +54,9 @@ class Tiling {
   /// Grows along axes [first, last), innermost first, until one is left unspanned. True if none is.
   bool cover(int first, int last, std::int64_t budget);
 
+  /// Joins tiles along one axis, until they extend at least this far or span it.
+  void join(int axis, std::int64_t extent);
+
   /// The elements in a tile that is not clipped.
   [[nodiscard]] std::int64_t tile_size() const { return tile_size_; }
   /// The number of tiles along axes [first, last).
@@ -56,10 +64,17 @@ class Tiling {
   /// Tiles are numbered in row-major order.
   [[nodiscard]] Tile tile(std::int64_t number) const;
 
+  /// The number of the tile that holds the first element of `part`.
+  [[nodiscard]] std::int64_t number_around(const Tile& part) const;
+  /// Where that element is among those of `whole`, when they are packed.
+  [[nodiscard]] std::int64_t position_in(const Tile& whole, const Tile& part) const;
+
   [[nodiscard]] Layout layout(int track) const;
   [[nodiscard]] Transfer transfer(const Tile& tile, int target_track, int source_track) const;
 
  private:
+  void set_extent(int axis, std::int64_t extent);
+
   const Loop& loop_;
   std::array<std::int64_t, TENON_MAX_RANK> extents_;
   std::array<std::int64_t, TENON_MAX_RANK> counts_;

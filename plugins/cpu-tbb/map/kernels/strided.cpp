@@ -124,11 +124,18 @@ struct Mover {
 
   static void copy_plane(std::byte* target, const std::byte* source, Run rows, Run columns) {
     const bool transposed = rows.from != 0 && std::abs(rows.from) < std::abs(columns.from);
-    std::int64_t row = 0;
-    for (; transposed && row + band <= rows.size; row += band) {
-      copy_band(target + (row * rows.to * size), source + (row * rows.from * size), rows, columns);
+    const std::int64_t banded = transposed ? rows.size - (rows.size % band) : 0;
+    // A few columns at a time, so that their cache lines last from one band to the next.
+    constexpr std::int64_t width = std::max<std::int64_t>(64 / size, 8);
+    for (std::int64_t column = 0; banded > 0 && column < columns.size; column += width) {
+      Run few = columns;
+      few.size = std::min(width, columns.size - column);
+      for (std::int64_t row = 0; row < banded; row += band) {
+        copy_band(target + (((row * rows.to) + (column * columns.to)) * size),
+                  source + (((row * rows.from) + (column * columns.from)) * size), rows, few);
+      }
     }
-    for (; row < rows.size; ++row) {
+    for (std::int64_t row = banded; row < rows.size; ++row) {
       copy_line(target + (row * rows.to * size), source + (row * rows.from * size), columns);
     }
   }
