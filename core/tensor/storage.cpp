@@ -48,7 +48,14 @@ void Storage::finish_write(Device& device) {
     const std::lock_guard lock(mutex_);
     std::ranges::find(replicas_, &device, &Replica::device)->is_current = true;
     host_is_current_ = false;
-    update_host(nullptr);
+    try {
+      update_host(nullptr);
+    } catch (...) {
+      // The write failed late, and the caller's memory is still what counts.
+      host_is_current_ = true;
+      outdate_replicas();
+      throw;
+    }
     outdate_replicas();
   }
 }
