@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <tenon/plugin/program.hpp>
 
 #include "map/tiling.hpp"
 
@@ -10,37 +11,30 @@ namespace tenon::cpu::map {
 Program::Program(Kernels& kernels, const tenon_call& call, DType result)
     : result_(result), widest_(itemsize(result)), cost_(cost_of_access(itemsize(result))) {
   const tenon_map_params& params = *call.params.map;
-  for (int value = 0; value < params.instruction_count; ++value) {
-    const tenon_instruction& instruction = params.instructions[value];
-    widest_ = std::max(widest_, itemsize(static_cast<DType>(instruction.dtype)));
-    if (instruction.op <= TENON_OP_INDEX) {
-      add_leaf(call, value);
-    } else {
-      add_step(kernels.operation(params.instructions, value), instruction.args, value);
-    }
-  }
+  const auto add_leaf = [&](const plugin::Value& value, const void* data, int track) {
+    const std::int64_t size = itemsize(value.dtype);
+    leaves_[leaf_count_++] = {static_cast<const std::byte*>(data), size, track, value.number};
+    widest_ = std::max(widest_, size);
+  };
+  plugin::walk_program(
+      call,
+      [&](const plugin::InputValue& input) {
+        add_leaf(input, tenon_view_data(input.view), first_input_track + input.position);
+        cost_ += cost_of_access(itemsize(input.dtype));
+      },
+      [&](const plugin::ScalarValue& scalar) { add_leaf(scalar, scalar.bytes, scalar_track); },
+      [&](const plugin::IndexValue& index) { add_leaf(index, nullptr, index_track); },
+      [&](const plugin::ComputedValue& value) {
+        add_step(kernels.operation(params.instructions, value.number), value.operands.data(),
+                 value.number);
+        widest_ = std::max(widest_, itemsize(value.dtype));
+      });
   const auto last = static_cast<std::uint16_t>(params.instruction_count - 1);
   const auto computed = static_cast<DType>(params.instructions[last].dtype);
   if (computed != result) {
     add_step(kernels.cast(computed, result), &last, last + 1);
   }
   assign_registers();
-}
-
-void Program::add_leaf(const tenon_call& call, int value) {
-  const tenon_map_params& params = *call.params.map;
-  const tenon_instruction& instruction = params.instructions[value];
-  const int which = instruction.args[0];
-  Leaf leaf{nullptr, itemsize(static_cast<DType>(instruction.dtype)), index_track, value};
-  if (instruction.op == TENON_OP_INPUT) {
-    leaf.data = static_cast<const std::byte*>(tenon_view_data(call.inputs[which]));
-    leaf.track = first_input_track + which;
-    cost_ += cost_of_access(leaf.itemsize);
-  } else if (instruction.op == TENON_OP_SCALAR) {
-    leaf.data = reinterpret_cast<const std::byte*>(params.scalars[which].bytes);
-    leaf.track = scalar_track;
-  }
-  leaves_[leaf_count_++] = leaf;
 }
 
 void Program::add_step(const Operation& operation, const std::uint16_t* operands, int value) {

@@ -49,7 +49,6 @@ class Program {
   [[nodiscard]] std::int64_t cost() const { return cost_; }
 
  private:
-  void add_leaf(const tenon_call& call, int value);
   void add_step(const Operation& operation, const std::uint16_t* operands, int value);
   void assign_registers();
 
