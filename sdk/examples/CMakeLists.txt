@@ -4,3 +4,5 @@ foreach(example ensemble pipeline tour)
   set_target_properties(example_${example} PROPERTIES OUTPUT_NAME ${example}
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 endforeach()
+
+add_subdirectory(plugins)

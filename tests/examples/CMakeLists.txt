@@ -20,3 +20,7 @@ foreach(backend IN LISTS backends)
   tenon_add_example_test(ensemble_${backend} ensemble ${folder}
                          "computed by ${backend}.*: agrees.*: agrees.*: agrees")
 endforeach()
+
+tenon_add_test(example_plugins plugins)
+target_link_libraries(example_plugins_test PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(example_plugins_test example_eigen example_queued)
