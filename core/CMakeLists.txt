@@ -25,4 +25,3 @@ target_link_libraries(tenon
 
 add_subdirectory(probe)
 add_dependencies(tenon tenon_probe)
-configure_file(${PROJECT_SOURCE_DIR}/config/global.yaml ${TENON_PRIVATE_DIR}/global.yaml COPYONLY)

@@ -13,6 +13,7 @@ target_compile_definitions(tenon_test_support PUBLIC
 
 add_subdirectory(fixtures)
 add_subdirectory(tools)
+add_subdirectory(install)
 
 # A Catch2 program `name`_test from the files under some folders.
 function(tenon_add_test name)

@@ -27,7 +27,13 @@ test_packages=(
   catch2=include/catch2/catch.hpp
   clang-format-19=clang-format-19
   clang-tidy-19=clang-tidy-19
+  pkgconf=pkg-config
   python3-venv=python3
+)
+full_test_packages=(
+  dpkg-dev=dpkg-shlibdeps
+  file=file
+  git=git
 )
 
 say() {

@@ -14,8 +14,3 @@ target_link_libraries(tenon_command
 list(FILTER sources EXCLUDE REGEX "/(eval|measure|output|workloads)\\.cpp$")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(eval.cpp output.cpp PROPERTIES COMPILE_OPTIONS -O1)
-
-foreach(file sunspots.npy SOURCES.md)
-  configure_file(${PROJECT_SOURCE_DIR}/sdk/examples/data/${file}
-                 ${PROJECT_BINARY_DIR}/share/tenon/${file} COPYONLY)
-endforeach()

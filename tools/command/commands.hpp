@@ -34,6 +34,11 @@ struct BenchOptions {
   double seconds = 0.5;                ///< How long to repeat each.
 };
 
+struct NewPluginOptions {
+  std::string name;
+  std::optional<std::string> folder;  ///< By default, the name.
+};
+
 /// The file and the environment, with the flags on top.
 Config load_config(const Options& options);
 
@@ -44,6 +49,8 @@ void run_eval(const Options& options, const EvalOptions& eval);
 bool run_bench(const Options& options, const BenchOptions& bench);
 /// `invoked_as` is argv[0].
 void run_demo(const Options& options, const std::string& invoked_as);
+void run_new_plugin(const Options& options, const NewPluginOptions& plugin,
+                    const std::string& invoked_as);
 void run_ops(const Options& options);
 
 }  // namespace tenon::command

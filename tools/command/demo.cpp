@@ -9,6 +9,7 @@
 #include "commands.hpp"
 #include "evaluate.hpp"
 #include "explain.hpp"
+#include "paths.hpp"
 
 namespace tenon::command {
 namespace {
@@ -17,19 +18,6 @@ namespace fs = std::filesystem;
 
 constexpr int first_year = 1700;
 constexpr std::string_view strongest_bin = "argmax(abs(rfft(x - mean(x))))";
-
-fs::path program_path(const std::string& invoked_as) {
-  std::error_code unknown;
-  const fs::path path = fs::read_symlink("/proc/self/exe", unknown);
-  return unknown ? fs::weakly_canonical(invoked_as) : path;
-}
-
-/// Relative if it is under the working directory, and quoted if a shell needs that.
-std::string as_typed(const fs::path& path) {
-  const std::string relative = (fs::path(".") / fs::proximate(path)).string();
-  const std::string text = relative.starts_with("./..") ? path.string() : relative;
-  return text.find_first_of(" ()&;$") == std::string::npos ? text : '\'' + text + '\'';
-}
 
 /// A bar for each of the last years, under a scale of decades.
 std::string chart(const std::vector<double>& counts) {
@@ -66,7 +54,7 @@ std::string next_steps(const fs::path& program, const fs::path& data) {
 
 void run_demo(const Options& options, const std::string& invoked_as) {
   const fs::path program = program_path(invoked_as);
-  const fs::path data = program.parent_path().parent_path() / "share" / "tenon" / "sunspots.npy";
+  const fs::path data = prefix_of(program) / "share" / "tenon" / "sunspots.npy";
   const Runtime runtime(load_config(options));
   const Use scope = use(runtime);
   const Tensor x = load(data.string());

@@ -38,6 +38,7 @@ constexpr const char* bench_examples = R"(Examples:
 
 struct Request {
   Options options;
+  NewPluginOptions plugin;
   EvalOptions eval;
   BenchOptions bench;
 };
@@ -80,6 +81,12 @@ void declare(CLI::App& app, Request& request) {
       ->capture_default_str();
 
   add("ops", "List the elementwise ops as a Markdown table", "Example:\n  tenon ops | grep log");
+
+  CLI::App* plugin = add("new-plugin", "Write a working backend to start from",
+                         "Example:\n  tenon new-plugin mine");
+  plugin->add_option("name", request.plugin.name, "The backend's name")->required()->type_name("");
+  plugin->add_option("folder", request.plugin.folder, "The folder to make; by default the name")
+      ->type_name("");
 }
 
 /// CLI11 would take an expression such as "-x" for an option. This puts a space before it, and
@@ -135,6 +142,8 @@ ExitStatus dispatch(const std::string& command, const Request& request, const ch
     run_config(request.options);
   } else if (command == "eval") {
     run_eval(request.options, request.eval);
+  } else if (command == "new-plugin") {
+    run_new_plugin(request.options, request.plugin, invoked_as);
   } else {
     run_ops(request.options);
   }

@@ -1,6 +1,7 @@
 # The command, run as a user runs it.
 
-set(cache TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache)
+set(environment TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache
+                TENON_BUILD_DIR=${PROJECT_BINARY_DIR} "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
 
 set(TENON_PYTHON "" CACHE FILEPATH "A Python with NumPy 2.3 or later and pytest, for the tests")
 if(TENON_PYTHON)
@@ -11,4 +12,4 @@ else()
                                        test \"$CI\" != true && exit 77")
 endif()
 set_tests_properties(command PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
-                     ENVIRONMENT "${cache};TENON_BUILD_DIR=${PROJECT_BINARY_DIR}")
+                     ENVIRONMENT "${environment}")

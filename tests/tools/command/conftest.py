@@ -75,15 +75,26 @@ def cpu_tbb():
         pytest.skip("the cpu-tbb plugin was not built")
 
 
+def copy_build_tree(tree, *skipped):
+    ignore = shutil.ignore_patterns("plugins", *skipped)
+    for folder in ("bin", "include", "lib", "share"):
+        shutil.copytree(BUILD / folder, tree / folder, symlinks=True, ignore=ignore)
+    (tree / "lib" / "tenon" / "plugins").mkdir()
+    return Command(tree)
+
+
+@pytest.fixture
+def moved_tenon(tmp_path, cpu_tbb):
+    """A copy of the build tree, somewhere else, with cpu-tbb and no other plugin."""
+    tenon = copy_build_tree(tmp_path / "moved tree")
+    shutil.copy(BUILD / "lib/tenon/plugins/cpu-tbb.so", tenon.tree / "lib/tenon/plugins")
+    return tenon
+
+
 @pytest.fixture
 def bare_tenon(tmp_path):
-    """A copy of the build tree, somewhere else, with the plugins folder emptied."""
-    tree = tmp_path / "moved tree"
-    for folder in ("bin", "lib", "share"):
-        skipped = shutil.ignore_patterns("plugins", "*blas*")
-        shutil.copytree(BUILD / folder, tree / folder, symlinks=True, ignore=skipped)
-    (tree / "lib" / "tenon" / "plugins").mkdir(parents=True)
-    return Command(tree)
+    """The same with the plugins folder emptied."""
+    return copy_build_tree(tmp_path / "moved tree", "*blas*")
 
 
 @pytest.fixture

@@ -1,0 +1,18 @@
+# Somebody else's project. It gets Tenon from the folder SOURCE, from the git URL REPOSITORY, or
+# else from an install.
+cmake_minimum_required(VERSION 3.25)
+project(consumer VERSION 1.0 LANGUAGES CXX)
+
+if(SOURCE)
+  add_subdirectory(${SOURCE} tenon EXCLUDE_FROM_ALL)
+elseif(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(tenon GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
+  FetchContent_MakeAvailable(tenon)
+else()
+  find_package(tenon 0.1 REQUIRED)
+endif()
+
+add_executable(consumer main.cpp)
+target_link_libraries(consumer PRIVATE tenon::tenon)
+install(TARGETS consumer)

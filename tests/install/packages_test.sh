@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Makes the .deb and the tarball, unpacks each, and builds a program against it.
+source "$(dirname "$0")/outside.sh"
+
+cpack --config "$build_folder/CPackConfig.cmake" -B packages
+
+mkdir tarball
+tar -xf packages/tenon-*.tar.gz -C tarball --strip-components=1
+check_prefix "$scratch/tarball"
+
+dpkg-deb --extract packages/tenon_*.deb deb
+check_prefix "$scratch/deb/usr"
+for library in libfmt libhwy libsleef libtbb libyaml-cpp; do
+  expect "the .deb depends on $library" "$(dpkg-deb --field packages/tenon_*.deb Depends)" \
+    "*$library*"
+done
