@@ -6,7 +6,7 @@ find_package(yaml-cpp CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_path(TENON_RANDOM123_DIR Random123/philox.h REQUIRED)
 
-tenon_sources(sources config fusion io ops platform plugins reference routing runtime tensor)
+tenon_sources(sources c_api config fusion io ops platform plugins reference routing runtime tensor)
 add_library(tenon SHARED ${sources})
 add_library(tenon::tenon ALIAS tenon)
 set_target_properties(tenon PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -28,6 +28,21 @@ function(tenon_add_test name)
   endif()
 endfunction()
 
+set(TENON_PYTHON "" CACHE FILEPATH "A Python with NumPy 2.3 or later and pytest, for the tests")
+
+# Runs pytest on the current folder, with any further arguments. Only outside CI may it be skipped.
+function(tenon_add_pytest name)
+  if(TENON_PYTHON)
+    add_test(NAME ${name} COMMAND ${TENON_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
+                                  ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
+  else()
+    add_test(NAME ${name} COMMAND sh -c "echo 'TENON_PYTHON does not name a Python with NumPy and pytest'
+                                         test \"$CI\" != true && exit 77")
+  endif()
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT
+    "TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache;TENON_BUILD_DIR=${PROJECT_BINARY_DIR};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+endfunction()
+
 add_subdirectory(tools/command)
 if(TENON_BUILD_EXAMPLES)
   add_subdirectory(examples)
@@ -40,6 +55,7 @@ tenon_add_test(io core/io)
 tenon_add_test(cpu_tbb plugins/cpu-tbb)
 add_subdirectory(property)
 add_subdirectory(numpy)
+add_subdirectory(embedding)
 
 # The library does not export its reading of the CPU quota, so this test compiles it too.
 target_sources(config_test PRIVATE ${PROJECT_SOURCE_DIR}/core/platform/cores.cpp)

@@ -46,8 +46,11 @@ bool is_named_like_library(const fs::path& file) {
 }
 
 std::vector<fs::path> libraries_in(const fs::path& folder, const Config& config) {
-  std::vector<fs::path> files;
   std::error_code error;
+  if (fs::is_regular_file(folder, error)) {
+    return {folder};
+  }
+  std::vector<fs::path> files;
   for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator{};
        entry.increment(error)) {
     if (is_named_like_library(entry->path())) {
@@ -73,7 +76,7 @@ std::string file_defect(const fs::path& file) {
   return "it is not a regular file";
 }
 
-tenon_plugin checked_table(const fs::path& file, const Config& config) {
+tenon_plugin table_in(const fs::path& file, const Config& config) {
   if (const std::string defect = file_defect(file); !defect.empty()) {
     throw PluginError(defect);
   }
@@ -83,11 +86,16 @@ tenon_plugin checked_table(const fs::path& file, const Config& config) {
   return load_table(file);
 }
 
-PluginFile load_file(const fs::path& file, const Config& config,
-                     const std::vector<PluginFile>& earlier) {
-  PluginFile plugin{.name = lower_case(file.stem().string()), .path = file.string()};
+std::string source_of(const PluginFile& plugin) {
+  return plugin.path.empty() ? "a linked table" : plugin.path;
+}
+
+/// `plugin` with the table that `get_table` gives, or with the reason why it cannot be used.
+template <class GetTable>
+PluginFile admit(PluginFile plugin, const GetTable& get_table, const Config& config,
+                 const std::vector<PluginFile>& earlier) {
   try {
-    const tenon_plugin table = checked_table(file, config);
+    const tenon_plugin table = get_table();
     const std::string name = lower_case(table.backend_name);
     if (name == "auto" || name == "reference") {
       throw PluginError(fmt::format("the name '{}' is reserved", name));
@@ -96,24 +104,41 @@ PluginFile load_file(const fs::path& file, const Config& config,
     for (const PluginFile& other : earlier) {
       if (other.name == name && other.rejection.empty()) {
         throw PluginError(fmt::format("duplicate name '{}': {} comes first and is used instead",
-                                      name, other.path));
+                                      name, source_of(other)));
       }
     }
     plugin.table = table;
   } catch (const PluginError& error) {
     plugin.rejection = error.what();
-    config.log(LogLevel::info, fmt::format("{} is skipped: {}", plugin.path, plugin.rejection));
+    config.log(LogLevel::info,
+               fmt::format("{} is skipped: {}", source_of(plugin), plugin.rejection));
   }
   return plugin;
 }
 
 }  // namespace
 
-std::vector<PluginFile> load_plugins(const Config& config) {
-  std::vector<PluginFile> plugins;
+std::vector<PluginFile> load_plugins(const Config& config, std::vector<PluginFile> plugins) {
   for (const fs::path& folder : plugin_folders(config)) {
     for (const fs::path& file : libraries_in(folder, config)) {
-      plugins.push_back(load_file(file, config, plugins));
+      if (std::ranges::count(plugins, file.string(), &PluginFile::path) == 0) {
+        PluginFile plugin{.name = lower_case(file.stem().string()), .path = file.string()};
+        plugins.push_back(
+            admit(std::move(plugin), [&] { return table_in(file, config); }, config, plugins));
+      }
+    }
+  }
+  return plugins;
+}
+
+std::vector<PluginFile> linked_plugins(const Config& config) {
+  std::vector<PluginFile> plugins;
+  for (const tenon_plugin* table : config.linked_plugins) {
+    plugins.push_back(admit({}, [&] { return checked_table(table); }, config, plugins));
+    // A stranger's file may be skipped; a table that the program itself gave may not.
+    if (!plugins.back().rejection.empty()) {
+      throw ConfigError(
+          fmt::format("linked plugin {}: {}", plugins.size() - 1, plugins.back().rejection));
     }
   }
   return plugins;

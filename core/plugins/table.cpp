@@ -102,6 +102,22 @@ void check_identity(const tenon_plugin& table) {
           "unknown kind of memory " + std::to_string(table.memory));
 }
 
+void check_named_ops(const tenon_plugin& table) {
+  const std::string rule =
+      "expected named_ops to be ops with a name and an input, and to end with NULL";
+  for (const auto* entry = table.named_ops; entry != nullptr; ++entry) {
+    require(platform::is_mapped(static_cast<const void*>(entry)), rule);
+    const tenon_named_op* op = *entry;
+    if (op == nullptr) {
+      return;
+    }
+    require(platform::is_mapped(op) && op->struct_size >= sizeof *op && is_name(op->name) &&
+                op->input_count >= 1,
+            rule);
+    require(table.named != nullptr, "it has named_ops but no named kernel");
+  }
+}
+
 void check_slots(const tenon_plugin& table) {
   constexpr std::size_t first = offsetof(tenon_plugin, device_count);
   std::array<const void*, (sizeof table - first) / sizeof(void*)> slots{};
@@ -122,13 +138,18 @@ void check_slots(const tenon_plugin& table) {
 }  // namespace
 
 tenon_plugin load_table(const std::filesystem::path& file) {
-  tenon_plugin table = copy_table(call_entry(file));
+  return checked_table(call_entry(file));
+}
+
+tenon_plugin checked_table(const tenon_plugin* given) {
+  tenon_plugin table = copy_table(given);
   if (table.abi_version > TENON_ABI_VERSION) {
     // A newer plugin may be of a kind that this host has not heard of.
     table.device_kind = std::min<std::int32_t>(table.device_kind, TENON_DEVICE_ACCELERATOR);
   }
   check_identity(table);
   check_slots(table);
+  check_named_ops(table);
   return table;
 }
 

@@ -11,4 +11,7 @@ namespace tenon::core {
 /// reason.
 tenon_plugin load_table(const std::filesystem::path& file);
 
+/// The same for a table that is already in this process.
+tenon_plugin checked_table(const tenon_plugin* given);
+
 }  // namespace tenon::core

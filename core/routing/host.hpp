@@ -1,6 +1,7 @@
 // What a Runtime is: its configuration, plugins and devices.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <map>
 #include <memory>
@@ -17,8 +18,13 @@
 
 namespace tenon::core {
 
-/// The devices that the configuration names. Null stands for `auto`.
+/// The plugins as of one scan, and the devices that the configuration names among them.
 struct Preferences {
+  std::vector<const PluginFile*> plugins;  ///< Ends with `reference`.
+  std::vector<InstalledBackend> installed;
+  std::map<std::string, const tenon_named_op*, std::less<>> named_ops;
+
+  // Null stands for `auto`.
   Device* named = nullptr;
   Device* preferred = nullptr;
   std::vector<Device*> fallbacks;
@@ -37,12 +43,16 @@ class Host : public std::enable_shared_from_this<Host> {
   explicit Host(Config config);
 
   [[nodiscard]] const Config& config() const { return config_; }
-  [[nodiscard]] const Preferences& preferences() const { return preferences_; }
-  [[nodiscard]] const std::vector<PluginFile>& plugins() const { return plugins_; }
+  /// The latest. It stays valid as long as the host, so calls read it without a lock.
+  [[nodiscard]] const Preferences& preferences() const {
+    return *preferences_.load(std::memory_order_acquire);
+  }
   Reporter& reporter() { return reporter_; }
 
+  void rescan();
+
   /// By name, alias or device, without opening it; null for "auto". Throws ConfigError.
-  Device* find(std::string_view name);
+  Device* find(std::string_view name) { return find(name, preferences()); }
   /// The same, but it must work. Throws PluginError if not.
   Device* find_available(std::string_view op, std::string_view name);
   /// By default the one that `params.device` chooses.
@@ -51,19 +61,23 @@ class Host : public std::enable_shared_from_this<Host> {
   std::vector<Device*> devices();
 
  private:
-  const PluginFile& plugin_named(const std::string& name);
-  void read_preferences();
+  Device* find(std::string_view name, const Preferences& scan);
+  const PluginFile& plugin_named(const std::string& name, const Preferences& scan);
+  const PluginFile& keep(const PluginFile& plugin);
+  Preferences list(const std::vector<PluginFile>& files);
+  void publish(Preferences scan);
 
   Config config_;
   Reporter reporter_;
   CommonParams common_;
-  std::vector<PluginFile> plugins_;  ///< Ends with `reference`.
-  std::vector<InstalledBackend> installed_;
   BackendName configured_;
-  Preferences preferences_;
+
+  std::mutex scan_mutex_;
+  std::deque<Preferences> scans_;
+  std::atomic<const Preferences*> preferences_{nullptr};
 
   std::mutex mutex_;
-  std::deque<PluginFile> missing_;  ///< Stand-ins for backends that are known but not installed.
+  std::deque<PluginFile> files_;  ///< With stand-ins for backends that are known but not installed.
   std::map<std::pair<const PluginFile*, int>, Device> devices_;
 };
 

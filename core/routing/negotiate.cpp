@@ -1,5 +1,7 @@
 #include "routing/negotiate.hpp"
 
+#include <algorithm>
+
 #include "support/errors.hpp"
 
 namespace tenon::core {
@@ -86,6 +88,12 @@ std::string ask(Device& device, const Call& call) {
 std::string refusal(Device& device, const Call& call) {
   if (!device.has(call.slot)) {
     return fmt::format("has no {} kernel", kernel_slots[call.slot].name);
+  }
+  if (call.slot == TENON_SLOT_NAMED) {
+    const std::string_view op = static_cast<const tenon_named_params*>(call.params)->name;
+    if (std::ranges::count(named_ops(device.table()), op, &tenon_named_op::name) == 0) {
+      return fmt::format("has no op called {}", op);
+    }
   }
   const Declaration& declared = device.declared();
   std::string reason = view_refusal(declared, call, false);

@@ -17,6 +17,7 @@ Load load_of(const Call& call) {
                                      TENON_SLOT_SOLVE,  TENON_SLOT_INV,    TENON_SLOT_DET,
                                      TENON_SLOT_FFT};
   load.is_compute_bound = std::ranges::count(compute_bound, call.slot) != 0;
+  load.is_named_op = call.slot == TENON_SLOT_NAMED;
   return load;
 }
 
@@ -28,14 +29,18 @@ Route::Route(const Request& request, const Load& load)
     for (Device* fallback : preferences.fallbacks) {
       add(fallback);
     }
-    add(&preferences.reference());
-    return;
-  }
-  if (load.elements >= host_->config().small_tensor_threshold) {
+  } else if (load.elements >= host_->config().small_tensor_threshold) {
     add_by_size(load);
   }
   for (Device* device : preferences.on_host) {
-    add(device);
+    if (named_ == nullptr || load.is_named_op || device == &preferences.reference()) {
+      add(device);
+    }
+  }
+  for (Device* device : preferences.with_own_memory) {
+    if (load.is_named_op && device->has(TENON_SLOT_NAMED)) {
+      add(device);
+    }
   }
 }
 

@@ -14,6 +14,7 @@ namespace tenon::core {
 struct Load {
   std::int64_t elements = 0;
   bool is_compute_bound = false;
+  bool is_named_op = false;    ///< `reference` cannot stand in for it, so every plugin is tried.
   Device* resident = nullptr;  ///< A device that holds the only copy of an input.
 };
 
@@ -25,7 +26,7 @@ class Route {
 
   [[nodiscard]] Host& host() const { return *host_; }
   [[nodiscard]] Device* named() const { return named_; }
-  /// Ends with `reference`. Some may be unavailable.
+  /// Holds `reference`. Some may be unavailable.
   [[nodiscard]] std::span<Device* const> chain() const { return {chain_.data(), chain_.size()}; }
   [[nodiscard]] Device& first_available() const;
 

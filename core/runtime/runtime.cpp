@@ -32,6 +32,9 @@ PluginInfo describe(Host& host, const core::PluginFile& plugin) {
   const tenon_plugin& table = plugin.table;
   info.description = table.description != nullptr ? table.description : "";
   info.priority = table.priority;
+  for (const tenon_named_op* op : core::named_ops(table)) {
+    info.named_ops.emplace_back(op->name);
+  }
   std::int32_t count = 1;
   if (table.device_count != nullptr && table.device_count(&count, core::Message()) != TENON_OK) {
     count = 1;
@@ -84,11 +87,21 @@ Backend Runtime::backend(std::string_view name) const {
 
 std::vector<PluginInfo> Runtime::plugins() const {
   std::vector<PluginInfo> all;
-  for (const core::PluginFile& plugin : host_->plugins()) {
-    all.push_back(describe(*host_, plugin));
+  for (const core::PluginFile* plugin : host_->preferences().plugins) {
+    all.push_back(describe(*host_, *plugin));
   }
   return all;
 }
+
+std::vector<std::string> Runtime::named_ops() const {
+  std::vector<std::string> names;
+  for (const auto& [name, op] : host_->preferences().named_ops) {
+    names.push_back(name);
+  }
+  return names;
+}
+
+void Runtime::rescan() const { host_->rescan(); }
 
 Stats Runtime::stats() const {
   Stats stats{.fallbacks = host_->reporter().fallbacks()};

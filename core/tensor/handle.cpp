@@ -23,6 +23,7 @@ const Shape& Tensor::strides() const { return core::data(*this).strides; }
 int Tensor::rank() const { return core::data(*this).rank(); }
 std::int64_t Tensor::numel() const { return core::data(*this).elements; }
 bool Tensor::is_contiguous() const { return core::data(*this).is_contiguous; }
+bool Tensor::is_writable() const { return core::data(*this).is_writable; }
 
 Runtime Tensor::runtime() const {
   return core::Internal::runtime(core::data(*this).storage->shared_host());

@@ -1,5 +1,5 @@
 # Plugins that stand in for other people's, each alone in build/tests/doubles/NAME.
-foreach(source IN ITEMS tiny.c protocol.cpp remote.cpp)
+foreach(source IN ITEMS tiny.c named.c protocol.cpp remote.cpp)
   cmake_path(GET source STEM name)
   tenon_add_plugin(double_${name} ${name} ${PROJECT_BINARY_DIR}/tests/doubles/${name} ${source})
   target_compile_options(double_${name} PRIVATE -O0)

@@ -7,6 +7,7 @@ function(tenon_add_example_test name example folder expected)
 endfunction()
 
 tenon_add_example_test(tour tour ${PROJECT_SOURCE_DIR}/sdk/examples/data "lasts 11.0357[0-9]* years")
+tenon_add_example_test(embed embed ${CMAKE_CURRENT_BINARY_DIR} "window of 4: .1.5 2.5 3.5. by my-program\nsum: 7.5 by cpu-tbb\n.*no window of 9")
 tenon_add_example_test(pipeline pipeline ${CMAKE_CURRENT_BINARY_DIR}
                        "first: .1.e-12 3.e-12 5.e-12.\nlast: 1.999999e-06\n")
 

@@ -9,28 +9,6 @@
 namespace tenon::command {
 namespace {
 
-const char* status_name(PluginStatus status) {
-  if (status == PluginStatus::ready) {
-    return "ready";
-  }
-  return status == PluginStatus::unavailable ? "unavailable" : "rejected";
-}
-
-Json to_json(const PluginInfo& plugin) {
-  Json devices = Json::array();
-  for (const DeviceInfo& device : plugin.devices) {
-    devices.push_back(
-        {{"name", device.name}, {"capabilities", parse_json(device.capabilities.json)}});
-  }
-  return {{"name", plugin.name},
-          {"path", plugin.path},
-          {"description", plugin.description},
-          {"priority", plugin.priority},
-          {"status", status_name(plugin.status)},
-          {"reason", plugin.reason},
-          {"devices", devices}};
-}
-
 std::string plain_text(const Json& value) {
   return value.is_string() ? value.get<std::string>() : json_text(value);
 }
@@ -60,12 +38,15 @@ void add_rows(std::vector<Row>& rows, const std::string& key, const Json& value)
 
 std::string to_text(const PluginInfo& plugin) {
   std::string text =
-      (plugin.name.empty() ? plugin.path : plugin.name) + ": " + status_name(plugin.status) + '\n';
+      (plugin.name.empty() ? plugin.path : plugin.name) + ": " + name(plugin.status) + '\n';
   std::vector<Row> facts{{"reason", plugin.reason},
                          {"about", plugin.description},
                          {"file", plugin.path.empty() ? "built in" : plugin.path}};
   if (plugin.status != PluginStatus::rejected && !plugin.path.empty()) {
     facts.push_back({"priority", std::to_string(plugin.priority)});
+  }
+  for (const std::string& op : plugin.named_ops) {
+    facts.push_back({"own op", op});
   }
   std::erase_if(facts, [](const Row& row) { return row[1].empty(); });
   text += table(facts, "  ");
@@ -84,11 +65,8 @@ std::string to_text(const PluginInfo& plugin) {
 void run_info(const Options& options) {
   const std::vector<PluginInfo> plugins = Runtime(load_config(options)).plugins();
   if (options.json) {
-    Json list = Json::array();
-    for (const PluginInfo& plugin : plugins) {
-      list.push_back(to_json(plugin));
-    }
-    print_json({{"version", TENON_VERSION_TEXT}, {"plugins", list}});
+    print_json(
+        {{"version", TENON_VERSION_TEXT}, {"plugins", parse_json(to_json(plugins))["plugins"]}});
     return;
   }
   std::cout << "Tenon " TENON_VERSION_TEXT "\n";

@@ -1,11 +1,14 @@
 #include "functions.hpp"
 
+#include <algorithm>
 #include <tenon/arrange.hpp>
 #include <tenon/creation.hpp>
 #include <tenon/elementwise.hpp>
 #include <tenon/linalg.hpp>
+#include <tenon/named.hpp>
 #include <tenon/op_table.hpp>
 #include <tenon/reductions.hpp>
+#include <tenon/runtime.hpp>
 #include <tenon/views.hpp>
 
 #include "failure.hpp"
@@ -348,6 +351,28 @@ Value call_op(const OpInfo& op, std::vector<Argument> given) {
   return {elementwise(op.op, operands)};
 }
 
+bool is_named_op(std::string_view name, std::vector<Argument>& arguments) {
+  const Tensor* first = arguments.empty() ? nullptr : arguments.front().value.get<Tensor>();
+  return first != nullptr && std::ranges::count(first->runtime().named_ops(), name) != 0;
+}
+
+/// A plugin's own op: the tensors are its inputs, and the numbers its attributes.
+Value call_named_op(std::string_view name, std::vector<Argument>& arguments) {
+  std::vector<Tensor> inputs;
+  std::vector<double> attributes;
+  for (Argument& argument : arguments) {
+    if (!argument.keyword.empty()) {
+      throw ValueError(std::string(name) + ": a plugin's op takes no keywords");
+    }
+    if (argument.value.get<Number>() != nullptr) {
+      attributes.push_back(to<double>(argument.value));
+    } else {
+      inputs.push_back(to<Tensor>(argument.value));
+    }
+  }
+  return {invoke(name, inputs, attributes)};
+}
+
 }  // namespace
 
 std::vector<std::string_view> function_names() {
@@ -379,6 +404,9 @@ Value call_function(std::string_view name, std::vector<Argument> arguments) {
   }
   if (const std::optional<DType> type = find_dtype(name)) {
     return {to_tensor(Arguments(name, "x", std::move(arguments)).value("x"), type)};
+  }
+  if (is_named_op(name, arguments)) {
+    return call_named_op(name, arguments);
   }
   throw ValueError("unknown function " + quoted(name) + suggestion(name, function_names()));
 }

@@ -21,6 +21,8 @@ std::string quoted(const Items& items, Name name_of) {
 
 std::string describe(const Device& device) {
   const auto row_name = [](const auto& row) { return row.name; };
+  std::vector<OpInfo> ops(elementwise_ops.begin(), elementwise_ops.end());
+  std::erase_if(ops, [&](const OpInfo& row) { return !device.map_kernels.has(row.op); });
   return R"({"device": "cpu", "optimized_contractions": true, "supports_complex_view": true,
     "real_imag_split": true, "stack": true, "to_device": true, "strided": true,
     "negotiated": ["einsum"], "threads": )" +
@@ -31,7 +33,7 @@ std::string describe(const Device& device) {
          R"(, "max_inputs": )" + std::to_string(map::max_inputs) + R"(, "max_outputs": 1,
     "reductions": ["sum", "prod", "min", "max", "argmin", "argmax"],
     "ops": ["index", "cast", "where", )" +
-         quoted(elementwise_ops, row_name) + "]}}";
+         quoted(ops, row_name) + "]}}";
 }
 
 }  // namespace tenon::cpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tenon/export.h>
+#include <tenon/plugin.h>
 
 #include <cstdint>
 #include <functional>
@@ -40,7 +41,7 @@ struct TENON_API Config {
   [[nodiscard]] std::vector<Setting> settings() const;
 
   // plugins
-  std::vector<std::string> plugin_paths;  ///< Searched in order, before the install's own folder.
+  std::vector<std::string> plugin_paths;  ///< Folders or files, before the install's own folder.
   bool builtin_plugin_folder = true;      ///< Whether that one is searched.
   bool probe = true;
   std::string backend = "auto";
@@ -56,6 +57,13 @@ struct TENON_API Config {
   std::int64_t large_tensor_threshold = 1'000'000;
   std::map<std::string, std::string> operations;
   bool fusion = true;
+
+  /// Tables that are linked into the program, and live as long as it. They come before any file.
+  std::vector<const tenon_plugin*> linked_plugins;
+  /// For a shipped product: only `linked_plugins` and `plugin_paths` are loaded, with no trial in a
+  /// child process, nothing is cached, and without a `log` nothing is printed. Start from
+  /// `Config{}` or `parse`, which read no environment.
+  bool sealed = false;
 
   /// Where plugins and the loader may keep files. Empty: nothing is written.
   std::string cache_dir;

@@ -342,6 +342,13 @@ typedef struct tenon_random_params {
   uint64_t range; /* For a uint64 output. 0 stands for 2^64. */
 } tenon_random_params;
 
+typedef struct tenon_named_params {
+  uint32_t struct_size;
+  const char* name;
+  const double* attributes; /* The caller's numbers, whose meaning is the op's own. */
+  int64_t attribute_count;
+} tenon_named_params;
+
 /* ---- Calls ---------------------------------------------------------------------------------- */
 
 /* The kernel slots, for `supports`. Columns: constant, name, number. */
@@ -351,7 +358,8 @@ typedef struct tenon_random_params {
   X(CHOLESKY, cholesky, 4) X(RANDN, randn, 5) X(ABS, abs, 6) X(MEAN, mean, 7) X(FFT, fft, 8) \
   X(FFTFREQ, fftfreq, 9) X(MAP, map, 10) X(REDUCE, reduce, 11) X(SCAN, scan, 12) \
   X(MATMUL, matmul, 13) X(GATHER, gather, 14) X(SCATTER, scatter, 15) X(SORT, sort, 16) \
-  X(RANDOM, random, 17) X(SOLVE, solve, 18) X(INV, inv, 19) X(DET, det, 20)
+  X(RANDOM, random, 17) X(SOLVE, solve, 18) X(INV, inv, 19) X(DET, det, 20) \
+  X(NAMED, named, 21)
 /* clang-format on */
 
 typedef int32_t tenon_slot;
@@ -385,11 +393,30 @@ typedef struct tenon_call {
     const tenon_fft_params* fft;
     const tenon_fftfreq_params* fftfreq;
     const tenon_random_params* random;
+    const tenon_named_params* named;
   } params;
 } tenon_call;
 
 /* `device` is what `open` gave, or NULL in a plugin without `open`. */
 typedef tenon_status (*tenon_kernel)(void* device, const tenon_call* call, tenon_error* error);
+
+typedef struct tenon_result_type {
+  uint32_t struct_size;
+  tenon_dtype dtype;
+  int32_t rank;
+  int64_t shape[TENON_MAX_RANK];
+} tenon_result_type;
+
+/* An op of a plugin's own, with one output. Plugins that share a name must mean the same by it. */
+typedef struct tenon_named_op {
+  uint32_t struct_size;
+  const char* name;    /* As for `backend_name`, but case counts. */
+  int32_t input_count; /* At least 1. */
+  /* Sets the output's type, which starts as the first input's, or refuses the arguments with any
+   * other status than TENON_OK. `call` has no buffers and no output, and no device need be open.
+   * NULL: the output is like the first input. */
+  tenon_status (*shape_rule)(const tenon_call* call, tenon_result_type* result, tenon_error* error);
+} tenon_named_op;
 
 /* ---- Devices -------------------------------------------------------------------------------- */
 
@@ -439,9 +466,10 @@ typedef struct tenon_plugin {
   const char* device_prefix;      /* "cuda" for devices "cuda:N". NULL: "cpu" on host memory, else
                                      the backend's name. */
   const char* const* param_names; /* The plugin's own keys under `params`; ends with NULL. */
-  int32_t device_kind;            /* TENON_DEVICE_* */
-  int32_t memory;                 /* TENON_MEMORY_* */
-  int32_t priority;               /* Under `auto` the higher goes first. cpu-tbb has -10. */
+  const tenon_named_op* const* named_ops; /* Those that `named` serves; ends with NULL. */
+  int32_t device_kind;                    /* TENON_DEVICE_* */
+  int32_t memory;                         /* TENON_MEMORY_* */
+  int32_t priority;                       /* Under `auto` the higher goes first. cpu-tbb has -10. */
 
   /* -- Devices -- */
 
@@ -584,6 +612,8 @@ typedef struct tenon_plugin {
   tenon_kernel inv;
   /* a (..., n, n) -> d (...). */
   tenon_kernel det;
+  /* xs... -> y, one of `named_ops`, by `params.named`. The dtypes may differ. */
+  tenon_kernel named;
 } tenon_plugin;
 
 #if defined(_WIN32)

@@ -1,6 +1,8 @@
 // What a runtime says about its plugins, and about what ran where.
 #pragma once
 
+#include <tenon/export.h>
+
 #include <cstdint>
 #include <map>
 #include <string>
@@ -34,14 +36,22 @@ enum class PluginStatus {
   rejected,     ///< The file is not a usable plugin.
 };
 
+constexpr const char* name(PluginStatus status) {
+  if (status == PluginStatus::ready) {
+    return "ready";
+  }
+  return status == PluginStatus::unavailable ? "unavailable" : "rejected";
+}
+
 struct PluginInfo {
   std::string name;
-  std::string path;  ///< Empty for the built-in `reference`.
+  std::string path;  ///< Empty for a linked table, and for the built-in `reference`.
   std::string description;
   int priority = 0;
   PluginStatus status = PluginStatus::ready;
   std::string reason;
   std::vector<DeviceInfo> devices;
+  std::vector<std::string> named_ops;
 };
 
 /// One kernel call.
@@ -90,5 +100,9 @@ struct Stats {
   std::map<std::string, BackendStats> backends;
   std::vector<FallbackStats> fallbacks;
 };
+
+/// As JSON objects, whose keys are the names of the fields. The first is {"plugins": [...]}.
+TENON_API std::string to_json(const std::vector<PluginInfo>& plugins);
+TENON_API std::string to_json(const Stats& stats);
 
 }  // namespace tenon

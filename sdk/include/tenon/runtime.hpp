@@ -47,6 +47,13 @@ class TENON_API Runtime {
   /// Every file in the plugin folders, and `reference`. This opens each device.
   [[nodiscard]] std::vector<PluginInfo> plugins() const;
 
+  /// The ops that plugins have added, for `invoke`.
+  [[nodiscard]] std::vector<std::string> named_ops() const;
+
+  /// Loads the files that have come into the plugin folders, and tries rejected ones again. Calls
+  /// from then on may use them. A plugin that has loaded stays as it is, even if its file is gone.
+  void rescan() const;
+
   [[nodiscard]] Stats stats() const;
   void reset_stats() const;
 

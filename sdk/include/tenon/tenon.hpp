@@ -11,6 +11,7 @@
 #include <tenon/fft.hpp>
 #include <tenon/io.hpp>
 #include <tenon/linalg.hpp>
+#include <tenon/named.hpp>
 #include <tenon/random.hpp>
 #include <tenon/reductions.hpp>
 #include <tenon/runtime.hpp>

@@ -59,6 +59,8 @@ class TENON_API Tensor {
   [[nodiscard]] std::int64_t size(std::int64_t axis) const;
   /// Whether the elements lie side by side in row-major order.
   [[nodiscard]] bool is_contiguous() const;
+  /// False for a broadcast, and for the caller's constant memory.
+  [[nodiscard]] bool is_writable() const;
 
   /// The device that was asked for, such as "cpu" or "cuda:0". A fallback does not change it.
   [[nodiscard]] std::string device() const;

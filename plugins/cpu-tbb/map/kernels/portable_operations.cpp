@@ -6,6 +6,19 @@
 #include "map/kernels/loops-inl.hpp"
 
 namespace tenon::cpu::map {
+
+// `formula::name` finds one of these only for a row of the op table that has no formula here yet.
+// That op is then not declared, and falls back.
+namespace unwritten {
+#define TENON_UNWRITTEN(constant, name, ...) inline constexpr std::nullptr_t name{};
+TENON_ELEMENTWISE_OPS(TENON_UNWRITTEN)
+#undef TENON_UNWRITTEN
+}  // namespace unwritten
+
+namespace formula {
+using namespace unwritten;
+}
+
 namespace {
 
 namespace loops = HWY_NAMESPACE;
@@ -36,7 +49,7 @@ void add_kernel(Kernels& kernels) {
   // In an unrolled loop, which of two NaNs these keep could vary from one element to the next.
   constexpr bool commutes_nans =
       !std::is_integral_v<T> && is_among(op, {TENON_OP_ADD, TENON_OP_MULTIPLY});
-  if constexpr (!find_op(op)->takes(dtype_of<T>)) {
+  if constexpr (!find_op(op)->takes(dtype_of<T>) || std::is_null_pointer_v<Formula>) {
     return;
   } else if constexpr (is_simple(op) && !is_complex_v<T> && !commutes_nans) {
     kernels.set(op, dtype_of<T>, loops::by_chunks<Formula, T>, cheap);

@@ -3,6 +3,7 @@
 
 #include <tenon/plugin.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -74,6 +75,11 @@ class Kernels {
     return reductions_[kind][index(dtype)];
   }
 
+  [[nodiscard]] bool has(tenon_op op) const {
+    return std::ranges::any_of(operations_[op],
+                               [](const Operation& one) { return one.kernel != nullptr; });
+  }
+
   /// What instruction `n` does. Declines if that is not an op of the table on a dtype it takes.
   const Operation& operation(const tenon_instruction* instructions, int n);
 
@@ -104,7 +110,8 @@ class Kernels {
   void apply_widened(const Operation& operation, std::byte* result, const Operand* operands,
                      std::int64_t count) const;
 
-  std::array<PerDType<Operation>, elementwise_ops.back().op + 1> operations_{};
+  std::array<PerDType<Operation>, std::ranges::max(elementwise_ops, {}, &OpInfo::op).op + 1>
+      operations_{};
   PerDType<PerDType<Operation>> casts_{};
   std::array<PerDType<Reduction>, TENON_REDUCE_MAX + 1> reductions_{};
 };

@@ -1,0 +1,109 @@
+// Plugins that come late, are linked in or bring their own ops, and sealed runtimes.
+#include <atomic>
+#include <thread>
+
+#include "support/watched.hpp"
+
+using namespace tenon;
+using namespace tenon::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+const fs::path tiny_file = TENON_BUILD_DIR "/tests/doubles/tiny/tiny.so";
+const Doubles twice{2};
+
+tenon_plugin table_called(const char* name) {
+  return {
+      .struct_size = sizeof(tenon_plugin), .abi_version = TENON_ABI_VERSION, .backend_name = name};
+}
+
+Strings names_in(const Runtime& runtime) {
+  Strings names;
+  for (const PluginInfo& plugin : runtime.plugins()) {
+    names.push_back(plugin.name);
+  }
+  return names;
+}
+
+}  // namespace
+
+TEST_CASE("rescan picks up a new file while other threads compute") {
+  const TemporaryFolder folder;
+  folder.write("tiny.so", "half copied");
+  Config config;
+  config.plugin_paths = {folder.path()};
+  const Runtime runtime(config);
+  const auto scope = use(runtime);
+  const Tensor x = array({-1.0});
+  CHECK(abs(x).backend_type() == "cpu-tbb");
+
+  std::atomic<int> wrong = 0;
+  {
+    const std::jthread worker([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        wrong += abs(x).item<double>() == 1 ? 0 : 1;
+      }
+    });
+    fs::copy_file(tiny_file, folder.path() / "tiny.so", fs::copy_options::overwrite_existing);
+    runtime.rescan();
+    CHECK(abs(x).backend_type() == "tiny");
+  }
+  CHECK(wrong == 0);
+
+  fs::rename(folder.path() / "tiny.so", folder.path() / "again.so");
+  runtime.rescan();
+  CHECK(abs(x).backend_type() == "tiny");
+  CHECK_THAT(runtime.plugins().at(2).reason, Catch::Contains("duplicate name 'tiny'"));
+}
+
+TEST_CASE("a plugin's own op is checked, repacked for, routed and reported like any other") {
+  Watched watched(
+      "backend: reference\nrouting: {operations: {scaled_outer: named}, on_fallback: error}",
+      {"named"});
+  CHECK(watched.runtime.named_ops() == Strings{"scaled_outer"});
+  const Tensor a = array({1.0, 2.0});
+  const Tensor y = invoke("scaled_outer", {flip(a), counting({3})}, twice);
+  CHECK(y.shape() == Shape{2, 3});
+  CHECK(values(y) == Doubles{0, 4, 8, 0, 2, 4});
+  CHECK(watched.calls.back().ops == Strings{"scaled_outer"});
+  CHECK(y.backend_type() == "named");
+
+  CHECK_ERROR(invoke("scaled_outr", {a}), ValueError, "did you mean 'scaled_outer'?");
+  CHECK_ERROR(invoke("scaled_outer", {a}, twice), ValueError, "expected 2 tensors, got 1");
+  CHECK_ERROR(invoke("scaled_outer", {a, a}), ShapeError, "scaled_outer: expected two vectors");
+  CHECK_ERROR(invoke("scaled_outer", {a, zeros({0})}, twice), ShapeError, "with elements");
+  CHECK_ERROR(invoke("scaled_outer", {a, array({1})}, twice), PluginError, "does not take int64");
+}
+
+TEST_CASE("an op that the named backend lacks falls back to the plugin that has it") {
+  Watched watched("backend: cpu-tbb", {"named"});
+  CHECK(invoke("scaled_outer", {counting({2}), counting({2})}, twice).backend_type() == "named");
+  CHECK(watched.warnings->size() == 1);
+}
+
+TEST_CASE("a linked table comes before a file of the same name, and a bad one is an error") {
+  const tenon_plugin linked = table_called("tiny");
+  Config config;
+  config.plugin_paths = {tiny_file};
+  config.linked_plugins = {&linked};
+  CHECK_THAT(Runtime(config).plugins().at(1).reason, Catch::Contains("a linked table comes first"));
+
+  const tenon_plugin bad = table_called("no spaces");
+  config.linked_plugins.push_back(&bad);
+  CHECK_ERROR(Runtime(config), ConfigError, "linked plugin 1: its table is invalid");
+}
+
+TEST_CASE("a sealed runtime has only the plugins that it is given, and writes nothing") {
+  const TemporaryFolder cache;
+  Config config;
+  config.cache_dir = cache.path();
+  config.plugin_paths = {tiny_file};
+  config.sealed = true;
+  CHECK(names_in(Runtime(config)) == Strings{"tiny", "reference"});
+  CHECK(fs::is_empty(cache.path()));
+
+  config.sealed = false;
+  CHECK(names_in(Runtime(config)) == Strings{"tiny", "cpu-tbb", "reference"});
+  CHECK_FALSE(fs::is_empty(cache.path()));
+}
