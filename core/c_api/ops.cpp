@@ -63,6 +63,16 @@ tenon_status tenon_clip(const tenon_tensor* x, const tenon_tensor* low, const te
   return make(result, [&] { return clip(operand(x), bound(low), bound(high)); });
 }
 
+tenon_status tenon_where_into(const tenon_tensor* condition, const tenon_tensor* x,
+                              const tenon_tensor* y, const tenon_tensor* out) {
+  return run([&] { where(operand(condition), operand(x), operand(y), tensor(out)); });
+}
+
+tenon_status tenon_clip_into(const tenon_tensor* x, const tenon_tensor* low,
+                             const tenon_tensor* high, const tenon_tensor* out) {
+  return run([&] { clip(operand(x), bound(low), bound(high), tensor(out)); });
+}
+
 #define TENON_C_REDUCTION(name)                                                                \
   tenon_status tenon_##name(const tenon_tensor* x, tenon_list axes, int keepdims,              \
                             tenon_tensor** result) {                                           \

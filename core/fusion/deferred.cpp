@@ -28,6 +28,14 @@ void compute(const std::shared_ptr<Storage>& storage) {
 
 }  // namespace
 
+std::shared_ptr<Deferred> work_of(Storage& storage) {
+  if (storage.state != Storage::State::deferred) {
+    return nullptr;
+  }
+  const std::lock_guard lock(storage.value_mutex);
+  return storage.deferred;
+}
+
 void note_run(std::span<const std::weak_ptr<Deferred>> parts) {
   for (const auto& weak : parts) {
     if (const auto part = weak.lock()) {

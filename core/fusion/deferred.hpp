@@ -29,6 +29,9 @@ struct Deferred {
   std::atomic<int> runs{0};  ///< Those of them that have run.
 };
 
+/// Null unless the storage's value is deferred.
+std::shared_ptr<Deferred> work_of(Storage& storage);
+
 void note_run(std::span<const std::weak_ptr<Deferred>> parts);
 
 /// Computes the value if it is deferred. Throws, now and ever after, if that fails.

@@ -1,5 +1,7 @@
 #include "fusion/direct.hpp"
 
+#include <algorithm>
+
 #include "routing/call.hpp"
 
 namespace tenon::core {
@@ -45,7 +47,7 @@ class DirectCall {
       return emit(TENON_OP_SCALAR, term.dtype, term.dtype, {scalar_count_++});
     }
     const TensorData& operand = *term.tensor;
-    add_view(operand, operand.storage->for_reading(nullptr));
+    add_view(operand, operand.storage->host_copy());
     const auto input = static_cast<std::uint16_t>(view_count_ - 1);
     return cast(emit(TENON_OP_INPUT, operand.dtype, operand.dtype, {input}), operand.dtype,
                 term.dtype);
@@ -103,6 +105,12 @@ class DirectCall {
   std::array<std::array<std::int64_t, TENON_MAX_RANK>, 4> strides_;
 };
 
+bool reads(const Step& step, const View& output) {
+  return std::ranges::any_of(step.terms(), [&](const Term& term) {
+    return term.tensor != nullptr && same_elements(*term.tensor, output);
+  });
+}
+
 bool is_ready(const Step& step, const View& output, bool in_place) {
   if (in_place && (!is_at_hand(*output.storage) || output.storage->may_have_readers())) {
     return false;
@@ -139,8 +147,8 @@ Tensor map_alike(const Request& request, const OpInfo& op, const TensorData& x,
     return tenon_view{
         sizeof(tenon_view), static_cast<tenon_dtype>(type), 1, buffer, offset, &elements, &unit, 0};
   };
-  const tenon_view left = flat(x.dtype, x.storage->for_reading(nullptr), x.offset);
-  const tenon_view right = flat(y.dtype, y.storage->for_reading(nullptr), y.offset);
+  const tenon_view left = flat(x.dtype, x.storage->host_copy(), x.offset);
+  const tenon_view right = flat(y.dtype, y.storage->host_copy(), y.offset);
   const tenon_view output = flat(dtype, storage->for_first_write(device), 0);
   const std::array views{&left, &right, &output};
   const auto operand = static_cast<std::uint16_t>(x.dtype);
@@ -165,6 +173,9 @@ bool run_directly(const Request& request, const Step& step, const View& output, 
       !is_ready(step, output, in_place)) {
     return false;
   }
+  Storage& storage = *output.storage;
+  const bool takes_turns = in_place && !request.host->preferences().with_own_memory.empty();
+  const auto turn = takes_turns ? storage.hold() : decltype(storage.hold())();
   DirectCall call(device->declared(), step.shape);
   std::array<std::uint16_t, 3> args{};
   DType operand = step.dtype;
@@ -179,7 +190,6 @@ bool run_directly(const Request& request, const Step& step, const View& output, 
     return false;
   }
 
-  Storage& storage = *output.storage;
   void* buffer = in_place ? storage.for_writing(device) : storage.for_first_write(device);
   Message message;
   const tenon_status status = call.run(*device, output, buffer, message);
@@ -190,7 +200,7 @@ bool run_directly(const Request& request, const Step& step, const View& output, 
   }
   if (!in_place) {
     storage.discard();
-  } else if (status != TENON_DECLINED) {
+  } else if (status != TENON_DECLINED && reads(step, output)) {
     device->check(status, request.op(), message);
   }
   return false;

@@ -75,7 +75,8 @@ void submit(const Request& request, const Step& step, const Sink& sink, When whe
 
   const bool is_large = count(step.shape) >= fewest_deferred;
   const bool may_defer = when == When::may_defer && request.host->config().fusion &&
-                         (is_large || route.chain().front()->has_own_memory());
+                         (is_large || route.chain().front()->has_own_memory()) &&
+                         !reads_a_sliver(plain);
   if (!may_defer && !has_deferred_term(step)) {
     run(route, plain, sink);
     return;
@@ -116,6 +117,10 @@ Tensor map(const Request& request, const Step& step, When when) {
     submit(request, step, {output, step.shape}, when);
   }
   release_expiring(step);
+  if (const std::shared_ptr<Deferred> work = work_of(*output.storage);
+      work != nullptr && retains_too_much(work->program)) {
+    evaluate(output.storage);
+  }
   return result;
 }
 

@@ -12,6 +12,8 @@ constexpr std::size_t most_instructions = 64;
 constexpr std::size_t most_inputs = 12;
 /// How much memory a program may keep alive that eager work would have freed, beyond one input.
 constexpr std::int64_t most_retained_bytes = std::int64_t{32} << 20;
+/// A program may keep alive twice what it reads of a storage, and this much more.
+constexpr std::int64_t most_unread_bytes = std::int64_t{1} << 20;
 /// A value that this many programs have copied is computed once for the rest.
 constexpr int most_uses = 8;
 
@@ -27,18 +29,6 @@ std::uint64_t new_identities() {
   return last.fetch_add(4, std::memory_order_relaxed);
 }
 
-bool retains_too_much(const Program& program) {
-  std::int64_t total = 0;
-  std::int64_t largest = 0;
-  for (const View& input : program.inputs()) {
-    if (input.storage.use_count() == 1) {
-      total += input.storage->bytes();
-      largest = std::max(largest, input.storage->bytes());
-    }
-  }
-  return total - largest > most_retained_bytes;
-}
-
 bool should_join(const TensorData& operand, const Deferred& work, const Request& request,
                  const Step& step, const Device& device) {
   const bool is_whole = operand.dtype == work.dtype && operand.shape == work.shape &&
@@ -48,14 +38,6 @@ bool should_join(const TensorData& operand, const Deferred& work, const Request&
   return is_whole && operand.numel() == count(step.shape) && work.device == &device &&
          work.route.named() == request.named && work.uses < most_uses && work.runs < runs_allowed &&
          !retains_too_much(work.program);
-}
-
-std::shared_ptr<Deferred> work_of(Storage& storage) {
-  if (storage.state != Storage::State::deferred) {
-    return nullptr;
-  }
-  const std::lock_guard lock(storage.value_mutex);
-  return storage.deferred;
 }
 
 /// In order of address, each storage once. The other operands are computed.
@@ -108,6 +90,24 @@ bool fits(const Program& program, const Sink& sink, Device& device) {
 }
 
 }  // namespace
+
+bool retains_too_much(const Program& program) {
+  std::int64_t total = 0;
+  std::int64_t largest = 0;
+  for (const View& input : program.inputs()) {
+    if (input.storage.use_count() == 1) {
+      total += input.storage->bytes();
+      largest = std::max(largest, input.storage->bytes());
+    }
+  }
+  return total - largest > most_retained_bytes;
+}
+
+bool reads_a_sliver(const Program& program) {
+  return std::ranges::any_of(program.inputs(), [](const View& input) {
+    return (input.storage->bytes() - most_unread_bytes) / 2 > input.numel() * itemsize(input.dtype);
+  });
+}
 
 Program plain_program(const Request& request, const Step& step, DType dtype) {
   return build(request, step, dtype, {});

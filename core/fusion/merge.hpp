@@ -12,6 +12,13 @@ namespace tenon::core {
 /// The step alone, reading each operand from its storage.
 Program plain_program(const Request& request, const Step& step, DType dtype);
 
+// A waiting program keeps its inputs alive, where eager work would have let them go.
+
+/// Whether the inputs that only it refers to are too many bytes.
+bool retains_too_much(const Program& program);
+/// Whether it reads a small part of a large storage.
+bool reads_a_sliver(const Program& program);
+
 /// While this lives, nobody can change what its program reads on the operands' behalf.
 class Merge {
  public:

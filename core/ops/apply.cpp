@@ -99,7 +99,7 @@ Tensor compare_across_signs(const Request& request, const OpInfo& op, Operands o
                             const Tensor* out) {
   const Composite parts(request);
   const bool left_is_signed = is_signed(dtype_of_operand(operands.front()));
-  const Tensor negative = less(kept(left_is_signed ? operands.front() : operands.back()), 0);
+  const Tensor negative = less(left_is_signed ? operands.front() : operands.back(), 0);
   const Tensor otherwise = apply_as(request, op, operands, uint64, nullptr);
   return select(request, {negative, outcome(op.op, left_is_signed), otherwise}, out);
 }
@@ -169,7 +169,7 @@ Tensor apply(std::string_view name, const OpInfo& op, Operands operands, const T
     // Squaring is common, and a product is both quicker and correctly rounded.
     const Operand& exponent = operands.back();
     if (exponent.tensor() == nullptr && exponent.scalar().as<std::complex<double>>() == 2.0) {
-      const std::array twice{operands.front(), operands.front()};
+      const std::array twice = passed_on(operands.front(), operands.front());
       return apply_as(request, *find_op(TENON_OP_MULTIPLY), twice, common, out);
     }
     if (is_integer(common)) {
@@ -190,7 +190,7 @@ Tensor apply_binary(std::string_view name, const OpInfo& op, const Operand& x, c
       }
     }
   }
-  return apply(name, op, std::array{x, y}, nullptr);
+  return apply(name, op, passed_on(x, y), nullptr);
 }
 
 }  // namespace tenon::core

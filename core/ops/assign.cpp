@@ -26,22 +26,19 @@ void assign(std::string_view op, const Tensor& target, const Operand& value) {
   deliver(request, step, &target);
 }
 
-void check_reaches_source(std::string_view op, const Tensor& x) {
-  if (data(x).is_element_copy && data(x).references == 1) {
-    fail<ValueError>(
-        "{}: x[i] is a copy of one element, so this would not change x; "
-        "use x.set({{i}}, value)",
-        op);
+void release_from_source(const Tensor& x) {
+  if (data(x).is_element_copy) {
+    Internal::data(x).is_element_copy = false;
   }
 }
 
 }  // namespace core
 
-void Tensor::assign(const Operand& value) const& { core::assign("assign", *this, value); }
-
-void Tensor::assign(const Operand& value) const&& {
-  core::check_reaches_source("assign", *this);
+void Tensor::assign(Operand value) const& {
+  core::release_from_source(*this);
   core::assign("assign", *this, value);
 }
+
+void Tensor::assign(Operand value) const&& { core::assign("assign", *this, value); }
 
 }  // namespace tenon

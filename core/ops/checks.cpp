@@ -100,6 +100,12 @@ Shape inferred_shape(std::string_view op, Shape shape, std::int64_t elements) {
 }
 
 void check_writable(std::string_view op, const Tensor& out) {
+  if (data(out).is_element_copy) {
+    fail<ValueError>(
+        "{}: x[i] is a copy of one element, so this would not change x; use x.set({{i}}, value), "
+        "or the view x[{{i, ellipsis}}]",
+        op);
+  }
   if (!data(out).is_writable) {
     fail<ValueError>("{}: expected a writable tensor, got a read-only one; write to a copy", op);
   }

@@ -72,13 +72,15 @@ Tensor make_zeros(const Request& request, const Shape& shape, DType dtype) {
   const bool may_try =
       bytes != 0 && bytes <= declared.max_buffer_bytes && !route.is_fallback(device);
   if (may_try && device.table().zeros != nullptr && device.table().release != nullptr) {
-    view.storage->adopt(&device, Buffer::on_device(device, bytes, true));
-  } else if (may_try && declared.takes(TENON_SLOT_MAP, dtype) &&
-             !declared.negotiated[TENON_SLOT_MAP]) {
-    return filled(request, shape, 0, dtype);
-  } else {
-    std::memset(host_bytes(request, view), 0, bytes);
+    // If it cannot, one of the other ways either works or meets the same trouble and reports it.
+    if (attempt([&] { view.storage->adopt(&device, Buffer::on_device(device, bytes, true)); })) {
+      return request.result(std::move(view));
+    }
   }
+  if (may_try && declared.takes(TENON_SLOT_MAP, dtype) && !declared.negotiated[TENON_SLOT_MAP]) {
+    return filled(request, shape, 0, dtype);
+  }
+  std::memset(host_bytes(request, view), 0, bytes);
   return request.result(std::move(view));
 }
 
@@ -221,7 +223,7 @@ Tensor copy(const Tensor& x) {
   return core::map(request, core::conversion(request, x, x.dtype()), core::When::now);
 }
 
-Tensor astype(const Operand& x, DType dtype) {
+Tensor astype(Operand x, DType dtype) {
   const Request request = core::request_for("astype", {&x, 1});
   return core::map(request, core::conversion(request, x, dtype));
 }

@@ -23,7 +23,9 @@ Tensor by_number(tenon_op op, Operands operands, const Tensor* out) {
   if (std::ssize(operands) != info->arity) {
     fail<ValueError>("{}: expected {} operands, got {}", info->name, info->arity, operands.size());
   }
-  return apply(info->name, *info, operands, out);
+  // Copies, since the caller may use its list again.
+  const std::array copies{operands.front(), operands.back()};
+  return apply(info->name, *info, std::span(copies).first(operands.size()), out);
 }
 
 template <tenon_op Op>
@@ -38,7 +40,7 @@ Tensor on_truth(std::string_view name, Operands operands, const Tensor* out) {
 
 template <tenon_op Op>
 Tensor swapped(std::string_view name, Operands operands, const Tensor* out) {
-  return apply(name, row(Op), std::array{operands[1], operands[0]}, out);
+  return apply(name, row(Op), passed_on(operands[1], operands[0]), out);
 }
 
 /// NumPy has no bool loop for these, and takes the next type.
@@ -55,14 +57,14 @@ Tensor unchanged(std::string_view name, Operands operands, const Tensor* out) {
 
 Tensor squared(std::string_view name, Operands operands, const Tensor* out) {
   return apply_as(request_for(name, operands, out), row(TENON_OP_MULTIPLY),
-                  std::array{operands[0], operands[0]}, as_number(operands), out);
+                  passed_on(operands[0], operands[0]), as_number(operands), out);
 }
 
 Tensor inverted(std::string_view name, Operands operands, const Tensor* out) {
   const Request request = request_for(name, operands, out);
   const DType dtype = as_number(operands);
   if (is_inexact(dtype)) {
-    return apply_as(request, row(TENON_OP_DIVIDE), std::array{Operand(1), operands[0]}, dtype, out);
+    return apply_as(request, row(TENON_OP_DIVIDE), passed_on(Operand(1), operands[0]), dtype, out);
   }
   // Truncated, as in NumPy: only 1 and -1 have a reciprocal that is not 0.
   const Composite parts(request);
@@ -84,27 +86,44 @@ bool is_idle(const Operand& x, const std::optional<Operand>& bound, bool is_low)
          (value.as<double>() < 0) == is_low;
 }
 
+Tensor clipped(const Operand& x, const std::optional<Operand>& low,
+               const std::optional<Operand>& high, const Tensor* out) {
+  const Request request =
+      request_for("clip", std::array{x, low.value_or(x), high.value_or(x)}, out);
+  const bool has_low = !is_idle(x, low, true);
+  const bool has_high = !is_idle(x, high, false);
+  // One type for both steps, so that a weak bound meets that of all three.
+  const DType dtype = common_dtype(std::array{x, has_low ? *low : x, has_high ? *high : x});
+  if (has_low && has_high) {
+    Tensor raised = apply_as(request, row(TENON_OP_MAXIMUM), std::array{x, *low}, dtype, nullptr);
+    return apply_as(request, row(TENON_OP_MINIMUM), std::array{Operand(std::move(raised)), *high},
+                    dtype, out);
+  }
+  if (has_low || has_high) {
+    return apply_as(request, row(has_low ? TENON_OP_MAXIMUM : TENON_OP_MINIMUM),
+                    std::array{x, has_low ? *low : *high}, dtype, out);
+  }
+  Step step = conversion(request, x, dtype);
+  return deliver(request, step, out);
+}
+
 }  // namespace
 }  // namespace core
 
-#define TENON_DEFINE_1(name, body)                                              \
-  Tensor name(const Operand& x) { return core::body(#name, {&x, 1}, nullptr); } \
-  void name(const Operand& x, const Tensor& out) { core::body(#name, {&x, 1}, &out); }
-#define TENON_DEFINE_2(name, body)                                   \
-  Tensor name(const Operand& x, const Operand& y) {                  \
-    return core::body(#name, std::array{x, y}, nullptr);             \
-  }                                                                  \
-  void name(const Operand& x, const Operand& y, const Tensor& out) { \
-    core::body(#name, std::array{x, y}, &out);                       \
+#define TENON_DEFINE_1(name, body)                                       \
+  Tensor name(Operand x) { return core::body(#name, {&x, 1}, nullptr); } \
+  void name(Operand x, const Tensor& out) { core::body(#name, {&x, 1}, &out); }
+#define TENON_DEFINE_2(name, body)                                                                \
+  Tensor name(Operand x, Operand y) { return core::body(#name, core::passed_on(x, y), nullptr); } \
+  void name(Operand x, Operand y, const Tensor& out) {                                            \
+    core::body(#name, core::passed_on(x, y), &out);                                               \
   }
 
 #define TENON_DEFINE_ROW_1(name, number) TENON_DEFINE_1(name, from_table<number>)
-#define TENON_DEFINE_ROW_2(name, number)                             \
-  Tensor name(const Operand& x, const Operand& y) {                  \
-    return core::apply_binary(#name, core::row(number), x, y);       \
-  }                                                                  \
-  void name(const Operand& x, const Operand& y, const Tensor& out) { \
-    core::from_table<number>(#name, std::array{x, y}, &out);         \
+#define TENON_DEFINE_ROW_2(name, number)                                                           \
+  Tensor name(Operand x, Operand y) { return core::apply_binary(#name, core::row(number), x, y); } \
+  void name(Operand x, Operand y, const Tensor& out) {                                             \
+    core::from_table<number>(#name, core::passed_on(x, y), &out);                                  \
   }
 #define TENON_DEFINE_ROW(constant, name, number, arity, ...) TENON_DEFINE_ROW_##arity(name, number)
 TENON_ELEMENTWISE_OPS(TENON_DEFINE_ROW)
@@ -119,29 +138,22 @@ TENON_DEFINE_2(logical_xor, on_truth<TENON_OP_BITWISE_XOR>)
 TENON_DEFINE_2(greater, swapped<TENON_OP_LESS>)
 TENON_DEFINE_2(greater_equal, swapped<TENON_OP_LESS_EQUAL>)
 
-Tensor where(const Operand& condition, const Operand& x, const Operand& y) {
-  const std::array operands{condition, x, y};
+Tensor where(Operand condition, Operand x, Operand y) {
+  const std::array operands = core::passed_on(condition, x, y);
   return core::select(core::request_for("where", operands), operands, nullptr);
 }
 
-Tensor clip(const Operand& x, const std::optional<Operand>& low,
-            const std::optional<Operand>& high) {
-  const core::Request request =
-      core::request_for("clip", std::array{x, low.value_or(x), high.value_or(x)});
-  const core::Composite parts(request);
-  const bool has_low = !core::is_idle(x, low, true);
-  const bool has_high = !core::is_idle(x, high, false);
-  if (has_low && has_high) {
-    // Converted first, so that a weak bound meets the type of all three.
-    const DType dtype = core::common_dtype(std::array{x, *low, *high});
-    const std::array first{core::kept(x), core::kept(*low)};
-    return minimum(core::apply_as(request, *find_op(TENON_OP_MAXIMUM), first, dtype, nullptr),
-                   *high);
-  }
-  if (has_low || has_high) {
-    return has_low ? maximum(x, *low) : minimum(x, *high);
-  }
-  return astype(x, core::common_dtype({&x, 1}));
+void where(Operand condition, Operand x, Operand y, const Tensor& out) {
+  const std::array operands = core::passed_on(condition, x, y);
+  core::select(core::request_for("where", operands, &out), operands, &out);
+}
+
+Tensor clip(Operand x, std::optional<Operand> low, std::optional<Operand> high) {
+  return core::clipped(x, low, high, nullptr);
+}
+
+void clip(Operand x, std::optional<Operand> low, std::optional<Operand> high, const Tensor& out) {
+  core::clipped(x, low, high, &out);
 }
 
 Tensor elementwise(tenon_op op, std::span<const Operand> operands) {

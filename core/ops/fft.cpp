@@ -44,15 +44,9 @@ void check_length(std::string_view op, std::int64_t length) {
   }
 }
 
-bool stays_on_host(const Request& request) {
-  return request.named != nullptr ? !request.named->has_own_memory()
-                                  : request.host->preferences().with_own_memory.empty();
-}
-
-/// One axis, as part of `request`. With an `out`, the result is written to that. If `is_spare`, x
-/// belongs to the caller alone and may be overwritten.
+/// One axis, as part of `request`. With an `out`, the result is written to that.
 Tensor transform(const Request& request, tenon_fft_kind kind, const Tensor& x,
-                 const FftOptions& options, const Tensor* out, bool is_spare = false) {
+                 const FftOptions& options, const Tensor* out) {
   const int axis = checked_axis(request.op(), options.axis, x.rank());
   const bool from_real = kind == TENON_FFT_REAL_FORWARD;
   const bool to_real = kind == TENON_FFT_REAL_INVERSE;
@@ -75,16 +69,11 @@ Tensor transform(const Request& request, tenon_fft_kind kind, const Tensor& x,
       TENON_SLOT_FFT, {&source, 1}, &params, source.shape, to_real ? part_dtype(complex) : complex};
   call.shape[axis] = from_real ? bins : length;
 
-  const bool keeps_layout = !from_real && !to_real;
-  // A failed write in place cannot be retried elsewhere, so only the host's memory is reused.
-  const bool is_own = (is_spare || source.storage != data(x).storage) && source.is_dense() &&
-                      source.storage->resident() == nullptr && source.numel() != 0 &&
-                      stays_on_host(request);
-  if (out == nullptr && !(keeps_layout && is_own)) {
+  if (out == nullptr) {
     return compute(request, call);
   }
-  compute_into(request, call, out != nullptr ? *out : input, keeps_layout);
-  return out != nullptr ? Tensor() : request.result(source);
+  compute_into(request, call, *out, !from_real && !to_real);
+  return {};
 }
 
 Tensor transform_one(std::string_view op, tenon_fft_kind kind, const Tensor& x,
@@ -128,8 +117,8 @@ Tensor transform_many(std::string_view op, tenon_fft_kind kind, const Tensor& x,
   Tensor result = x;
   for (std::size_t done = 0; done < axes.size(); ++done) {
     const std::size_t k = kind == TENON_FFT_REAL_INVERSE ? done : axes.size() - 1 - done;
-    result = transform(request, k + 1 == axes.size() ? kind : complex_kind, result, axes[k],
-                       nullptr, done != 0);
+    result =
+        transform(request, k + 1 == axes.size() ? kind : complex_kind, result, axes[k], nullptr);
   }
   return result;
 }

@@ -131,12 +131,12 @@ Tensor Tensor::at(std::span<const Index> indices) const {
   return element;
 }
 
-void Tensor::set(std::span<const Index> indices, const Operand& value) const {
+void Tensor::set(std::span<const Index> indices, Operand value) const {
   core::assign("assign", core::select(*this, indices), value);
 }
 
-void Tensor::set(std::initializer_list<Index> indices, const Operand& value) const {
-  set(std::span(indices.begin(), indices.end()), value);
+void Tensor::set(std::initializer_list<Index> indices, Operand value) const {
+  set(std::span(indices.begin(), indices.end()), std::move(value));
 }
 
 }  // namespace tenon

@@ -5,18 +5,16 @@
 namespace tenon {
 
 #define TENON_BINARY_OPERATOR(symbol, function) \
-  Tensor operator symbol(const Operand& x, const Operand& y) { return function(x, y); }
+  Tensor operator symbol(Operand x, Operand y) { return function(std::move(x), std::move(y)); }
 
-#define TENON_ARITHMETIC_OPERATOR(symbol, function)           \
-  TENON_BINARY_OPERATOR(symbol, function)                     \
-  Tensor& operator symbol##=(Tensor & x, const Operand & y) { \
-    function(x, y, x);                                        \
-    return x;                                                 \
-  }                                                           \
-  void operator symbol##=(Tensor&& x, const Operand& y) {     \
-    core::check_reaches_source(#function, x);                 \
-    function(x, y, x);                                        \
-  }
+#define TENON_ARITHMETIC_OPERATOR(symbol, function)   \
+  TENON_BINARY_OPERATOR(symbol, function)             \
+  Tensor& operator symbol##=(Tensor & x, Operand y) { \
+    core::release_from_source(x);                     \
+    function(x, std::move(y), x);                     \
+    return x;                                         \
+  }                                                   \
+  void operator symbol##=(Tensor&& x, Operand y) { function(x, std::move(y), x); }
 
 TENON_ARITHMETIC_OPERATOR(+, add)
 TENON_ARITHMETIC_OPERATOR(-, subtract)
@@ -35,9 +33,9 @@ TENON_BINARY_OPERATOR(<=, less_equal)
 TENON_BINARY_OPERATOR(>, greater)
 TENON_BINARY_OPERATOR(>=, greater_equal)
 
-Tensor operator+(const Operand& x) { return positive(x); }
-Tensor operator-(const Operand& x) { return negative(x); }
-Tensor operator~(const Operand& x) { return bitwise_invert(x); }
-Tensor operator!(const Operand& x) { return logical_not(x); }
+Tensor operator+(Operand x) { return positive(std::move(x)); }
+Tensor operator-(Operand x) { return negative(std::move(x)); }
+Tensor operator~(Operand x) { return bitwise_invert(std::move(x)); }
+Tensor operator!(Operand x) { return logical_not(std::move(x)); }
 
 }  // namespace tenon

@@ -38,9 +38,9 @@ Tensor normals(std::span<Generator> generators, const Shape& shape, DType dtype)
     return asarray(draw(request, TENON_SLOT_RANDN, generators, shape, working_dtype(dtype)), dtype);
   }
   const std::int64_t numbers = checked_bytes("randn", shape, dtype) / itemsize(part_dtype(dtype));
-  Tensor parts_of_all = draw(request, TENON_SLOT_RANDN, generators, {numbers}, part_dtype(dtype));
-  parts_of_all *= std::numbers::sqrt2 / 2;
-  return request.result({data(parts_of_all).storage, dtype, shape, dense_strides(shape)});
+  const Tensor scaled = draw(request, TENON_SLOT_RANDN, generators, {numbers}, part_dtype(dtype)) *
+                        (std::numbers::sqrt2 / 2);
+  return request.result({data(scaled).storage, dtype, shape, dense_strides(shape)});
 }
 
 /// `high - 1`, or nothing if that is less than every 64-bit integer.

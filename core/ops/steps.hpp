@@ -22,9 +22,10 @@ Step conversion(const Request& request, const Operand& operand, DType dtype);
 /// returned.
 Tensor deliver(const Request& request, Step& step, const Tensor* out);
 
-/// The operand without the right to empty it, for a composition that uses it again.
-inline Operand kept(const Operand& operand) {
-  return operand.tensor() != nullptr ? Operand(*operand.tensor()) : operand;
+/// The operands as a list, for their last use.
+template <class... Operands>
+std::array<Operand, sizeof...(Operands)> passed_on(const Operands&... operands) {
+  return {Internal::pass_on(operands)...};
 }
 
 /// x itself if it has that dtype, and otherwise converted as part of `request`.

@@ -121,8 +121,8 @@ Tensor take(const Tensor& x, const Tensor& indices, std::optional<std::int64_t> 
   return reshape(core::gather(request, data(source), selection.positions, along), selection.shape);
 }
 
-void put(const Tensor& x, const Tensor& indices, const Operand& values,
-         std::optional<std::int64_t> axis, bool accumulate) {
+void put(const Tensor& x, const Tensor& indices, Operand values, std::optional<std::int64_t> axis,
+         bool accumulate) {
   const Request request = make_request("put", TENON_SLOT_SCATTER, {&x, &indices, values.tensor()});
   const Composite parts(request);
   core::check_writable("put", x);

@@ -46,11 +46,8 @@ Device::Device(const PluginFile& plugin, DeviceSettings settings, const Config& 
   };
   args_.log = [](void* host, std::int32_t level, const char* message) {
     const Device& device = *static_cast<Device*>(host);
-    try {
-      device.config_.log(static_cast<LogLevel>(std::clamp<int>(level, 0, TENON_LOG_ERROR)),
-                         fmt::format("{}: {}", device.backend(), message));
-    } catch (...) {  // NOLINT(bugprone-empty-catch): nothing may unwind through a plugin
-    }
+    device.config_.log(static_cast<LogLevel>(std::clamp<int>(level, 0, TENON_LOG_ERROR)),
+                       fmt::format("{}: {}", device.backend(), message));
   };
 }
 
@@ -124,7 +121,11 @@ std::string Device::ask(const tenon_call& call) {
     }
   }
   Message message;
-  std::string answer = table().supports(handle_, &call, message) == TENON_OK ? "" : message.text();
+  const tenon_status status = table().supports(handle_, &call, message);
+  std::string answer = status == TENON_OK ? "" : message.text();
+  if (status != TENON_OK && status != TENON_DECLINED) {
+    return answer;  // Trouble of the moment says nothing about the next call.
+  }
   const std::lock_guard lock(answers_mutex_);
   if (answers_.size() >= most_answers) {
     answers_.clear();

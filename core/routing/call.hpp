@@ -16,7 +16,7 @@ struct Call {
   std::span<const View> inputs;
   std::span<const View> outputs;
   const void* params = nullptr;
-  bool in_place = false;  ///< The outputs' storage holds a value, so a failure cannot be undone.
+  bool in_place = false;  ///< The output is a view of a storage that holds a value already.
 
   [[nodiscard]] const tenon_map_params& program() const {
     return *static_cast<const tenon_map_params*>(params);

@@ -91,8 +91,9 @@ class Walk {
   }
 
   bool run(Device& device, const Call& call) {
+    bool is_spoilt = false;
     try {
-      std::string reason = launch(device, call, op());
+      std::string reason = launch(device, call, op(), is_spoilt);
       if (reason.empty()) {
         return true;
       }
@@ -101,7 +102,7 @@ class Walk {
       // Every other backend on the host would draw on the same memory, behind the limit's back.
       const bool host_is_full =
           error.kind() == ErrorKind::out_of_memory && !device.has_own_memory();
-      if (call.in_place || host_is_full || forbids_fallback() || &device == route_.chain().back()) {
+      if (is_spoilt || host_is_full || forbids_fallback() || &device == route_.chain().back()) {
         throw;
       }
       ++failures_;

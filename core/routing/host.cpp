@@ -25,6 +25,13 @@ Config in_force(Config config) {
       }
     };
   }
+  // Messages come from inside plugins and half-done calls, through which nothing may unwind.
+  config.log = [log = std::move(config.log)](LogLevel level, std::string_view message) {
+    try {
+      log(level, message);
+    } catch (...) {  // NOLINT(bugprone-empty-catch)
+    }
+  };
   return config;
 }
 

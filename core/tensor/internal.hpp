@@ -1,6 +1,7 @@
 // What lies behind the public handles.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <tenon/backend.hpp>
 #include <tenon/error.hpp>
@@ -19,7 +20,12 @@ struct Placement {
 
 struct TensorData : View {
   TensorData(View&& view, Placement where)
-      : View(std::move(view)), elements(numel()), is_contiguous(is_dense()), placement(where) {}
+      : View(std::move(view)), elements(numel()), is_contiguous(is_dense()), placement(where) {
+    // An axis of length 1 may come with any stride, which a plugin should not have to know.
+    if (is_contiguous && std::ranges::count(shape, 1) != 0) {
+      strides = dense_strides(shape);
+    }
+  }
 
   /// With the layout of a contiguous `model`.
   TensorData(const TensorData& model, std::shared_ptr<Storage>&& bytes, DType type, Placement where)
@@ -62,6 +68,13 @@ struct Internal {
 
   static Tensor* expiring(const Operand& operand) { return operand.expiring_; }
 
+  /// A copy that keeps the right to empty the tensor, for an operand's last use.
+  static Operand pass_on(const Operand& operand) {
+    Operand copy = operand;
+    copy.expiring_ = operand.expiring_;
+    return copy;
+  }
+
   static Host& host(const Runtime& runtime) { return *runtime.host_; }
   static Runtime runtime(std::shared_ptr<Host> host) { return Runtime(std::move(host)); }
 
@@ -77,6 +90,7 @@ inline const TensorData& data(const Tensor& tensor) { return Internal::data(tens
 inline Tensor view_of(const Tensor& x, View view) {
   Tensor result = Internal::tensor(std::move(view), data(x).placement);
   Internal::data(result).is_writable = data(x).is_writable;
+  Internal::data(result).is_element_copy = data(x).is_element_copy;
   return result;
 }
 

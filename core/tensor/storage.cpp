@@ -81,7 +81,7 @@ void Storage::adopt(Device* device, Buffer buffer) {
 
 void Storage::allocate_on_host(Device* device) {
   const std::int64_t alignment = device != nullptr ? device->declared().alignment : 1;
-  if (bytes_ <= std::ssize(tiny_) && alignment <= 16) {
+  if (bytes_ == 0 || (bytes_ <= std::ssize(tiny_) && alignment <= 16)) {
     on_host_.borrow(tiny_.data());
     return;
   }
@@ -124,10 +124,13 @@ Storage::Replica& Storage::update_replica(Device& device) {
   const tenon_plugin& table = device.table();
   const Replica* peer = current_replica();
   Message message;
+  tenon_status direct = TENON_DECLINED;
   if (peer != nullptr && &peer->device->table() == &table && table.to_device != nullptr) {
-    device.check(table.to_device(device.handle(), replica->buffer.get(), peer->device->handle(),
-                                 peer->buffer.get(), bytes_, message),
-                 "to_device", message);
+    direct = table.to_device(device.handle(), replica->buffer.get(), peer->device->handle(),
+                             peer->buffer.get(), bytes_, message);
+  }
+  if (direct != TENON_DECLINED) {
+    device.check(direct, "to_device", message);
     count_transfer(device);
   } else if (peer != nullptr || is_on_host()) {
     update_host(nullptr);

@@ -42,6 +42,12 @@ class Storage {
   /// Forgets a first write that did not succeed.
   void discard();
 
+  /// While held, no copy of the value is made or put out of date by another thread. Copies are of
+  /// the whole, so where there can be several, even writes to different parts must take turns.
+  [[nodiscard]] std::unique_lock<std::recursive_mutex> hold() { return std::unique_lock(mutex_); }
+  /// The host's copy, which has been current. Unlike `for_reading`, it never waits.
+  [[nodiscard]] void* host_copy() const { return on_host_.get(); }
+
   /// Takes a buffer that already holds the value, in a storage that is new.
   void adopt(Device* device, Buffer buffer);
 
@@ -98,7 +104,7 @@ class Storage {
   std::shared_ptr<Host> host_;  // First, so that the devices outlive the buffers.
   std::int64_t bytes_;
 
-  std::mutex mutex_;
+  std::recursive_mutex mutex_;
   Buffer on_host_;
   std::vector<Replica> replicas_;
   std::vector<std::weak_ptr<Storage>> readers_;

@@ -101,6 +101,21 @@ def test_each_function_of_tensors_has_numpys_value(api, name, arguments, expecte
     assert_same(getattr(api, name)(*arguments), expected)
 
 
+@pytest.mark.parametrize(
+    ("name", "arguments", "expected"),
+    [
+        ("where", (X < Y, Y, X), np.maximum(X, Y)),
+        ("clip", (X, Y, None), np.maximum(X, Y)),
+        ("matmul", (SPD, X), SPD @ X),
+        ("irfft", (Z, 5, -1, ORTHO), np.fft.irfft(Z, 5, norm="ortho")),
+    ],
+)
+def test_a_result_goes_into_the_callers_memory(api, name, arguments, expected):
+    out = np.zeros_like(expected)
+    api.call(name + "_into", *arguments, out)
+    np.testing.assert_allclose(out, expected, rtol=1e-12)
+
+
 def test_tensors_are_made_with_numpys_values(api):
     runtime, one, half = api.runtime, api.number_int(1), api.number_float(0.5)
     assert api.empty(runtime, (2, 3), INT8).numpy().shape == (2, 3)

@@ -1,9 +1,11 @@
 # Runs an example in a folder, and looks for a regular expression in what it prints.
 function(tenon_add_example_test name example folder expected)
-  add_test(NAME example_${name} COMMAND example_${example} WORKING_DIRECTORY ${folder})
+  # With a regular expression CTest ignores the exit status, so that has to show in the text.
+  add_test(NAME example_${name} COMMAND sh -c "\"$0\" && echo succeeded" $<TARGET_FILE:example_${example}>
+           WORKING_DIRECTORY ${folder})
   set_tests_properties(example_${name} PROPERTIES TIMEOUT 600
                        ENVIRONMENT TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache
-                       PASS_REGULAR_EXPRESSION "${expected}")
+                       PASS_REGULAR_EXPRESSION "${expected}.*succeeded")
 endfunction()
 
 tenon_add_example_test(tour tour ${PROJECT_SOURCE_DIR}/sdk/examples/data "lasts 11.0357[0-9]* years")

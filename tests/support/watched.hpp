@@ -72,6 +72,12 @@ inline Tensor counting(const Shape& shape) {
   return from_vec(values, shape);
 }
 
+/// Changes an element through the tensor's own memory.
+inline void poke(const Tensor& x, std::int64_t offset, double value) {
+  const HostAccess loan = x.access();
+  loan.data<double>()[offset] = value;
+}
+
 inline Doubles values(const Tensor& x) { return x.to_vec<double>(); }
 
 }  // namespace tenon::test

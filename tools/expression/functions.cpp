@@ -33,12 +33,12 @@ Shape shape(Arguments& a) { return a.get<Shape>("shape"); }
 
 // One body for each family of functions with the same parameters.
 
-template <Tensor (*Call)(const Operand&)>
+template <Tensor (*Call)(Operand)>
 constexpr Function unary(std::string_view name) {
   return {name, "x", [](Arguments& a) { return Value{Call(a.get<Operand>("x"))}; }};
 }
 
-template <Tensor (*Call)(const Operand&, const Operand&)>
+template <Tensor (*Call)(Operand, Operand)>
 constexpr Function binary(std::string_view name) {
   return {name, "x|x1 y|x2",
           [](Arguments& a) { return Value{Call(a.get<Operand>("x"), a.get<Operand>("y"))}; }};

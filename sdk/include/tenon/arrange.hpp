@@ -23,7 +23,7 @@ TENON_API Tensor take(const Tensor& x, const Tensor& indices,
                       std::optional<std::int64_t> axis = {});
 /// Writes `values`, broadcast and converted, to the elements that `take` would give. Where an index
 /// repeats, the last value stays; with `accumulate`, all are added to what was there.
-TENON_API void put(const Tensor& x, const Tensor& indices, const Operand& values,
+TENON_API void put(const Tensor& x, const Tensor& indices, Operand values,
                    std::optional<std::int64_t> axis = {}, bool accumulate = false);
 
 /// One element for each index: `indices` has x's rank, and the other axes broadcast.

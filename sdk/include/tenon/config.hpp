@@ -67,7 +67,8 @@ struct TENON_API Config {
 
   /// Where plugins and the loader may keep files. Empty: nothing is written.
   std::string cache_dir;
-  /// Receives every message, from any thread. Unset: warnings and errors go to standard error.
+  /// Receives every message, from any thread, and may not call Tenon. Unset: warnings and errors go
+  /// to standard error.
   std::function<void(LogLevel, std::string_view)> log;
 
   /// The file that was read, if any.

@@ -34,14 +34,14 @@ Tensor from_vec(const std::vector<T>& values, const Shape& shape = {-1}) {
   }
 }
 
-/// Host memory that belongs to the caller.
+/// Host memory that belongs to the caller. Each bool in it must be 0 or 1.
 struct Memory {
   void* data = nullptr;  ///< The first element, aligned to its size (a complex one to its part's).
   DType dtype = float64;
   Shape shape;
   std::optional<Shape> strides;  ///< In elements. Row-major if left out.
   bool writable = true;
-  std::function<void()> release;  ///< Called once no tensor uses the memory.
+  std::function<void()> release;  ///< Called once no tensor uses it; never if `asarray` throws.
 };
 
 /// A tensor on the caller's memory, without a copy. Changes on either side show on the other, so
@@ -91,7 +91,7 @@ TENON_API Tensor copy(const Tensor& x);
 
 /// A converted copy. Complex to real drops the imaginary part; float to integer truncates and
 /// saturates, with 0 for NaN.
-TENON_API Tensor astype(const Operand& x, DType dtype);
+TENON_API Tensor astype(Operand x, DType dtype);
 
 /// The type in which NumPy 2 combines two others. bfloat16 goes as float16 does, and the two
 /// together give float32.

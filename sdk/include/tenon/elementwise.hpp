@@ -16,12 +16,12 @@
 
 namespace tenon {
 
-#define TENON_DECLARE_1(name)              \
-  TENON_API Tensor name(const Operand& x); \
-  TENON_API void name(const Operand& x, const Tensor& out);
-#define TENON_DECLARE_2(name)                                \
-  TENON_API Tensor name(const Operand& x, const Operand& y); \
-  TENON_API void name(const Operand& x, const Operand& y, const Tensor& out);
+#define TENON_DECLARE_1(name)       \
+  TENON_API Tensor name(Operand x); \
+  TENON_API void name(Operand x, const Tensor& out);
+#define TENON_DECLARE_2(name)                  \
+  TENON_API Tensor name(Operand x, Operand y); \
+  TENON_API void name(Operand x, Operand y, const Tensor& out);
 
 // One function for each row of the op table in plugin.h: add, subtract, sqrt, exp, sin, less, ...
 #define TENON_DECLARE_OP(constant, name, number, arity, ...) TENON_DECLARE_##arity(name)
@@ -43,11 +43,13 @@ TENON_DECLARE_2(greater_equal)
 #undef TENON_DECLARE_2
 
 /// x where the condition is not zero, and y elsewhere.
-TENON_API Tensor where(const Operand& condition, const Operand& x, const Operand& y);
+TENON_API Tensor where(Operand condition, Operand x, Operand y);
+TENON_API void where(Operand condition, Operand x, Operand y, const Tensor& out);
 
 /// minimum(maximum(x, low), high); `{}` leaves a bound out. NaN in any of the three gives NaN.
-TENON_API Tensor clip(const Operand& x, const std::optional<Operand>& low,
-                      const std::optional<Operand>& high = {});
+TENON_API Tensor clip(Operand x, std::optional<Operand> low, std::optional<Operand> high = {});
+TENON_API void clip(Operand x, std::optional<Operand> low, std::optional<Operand> high,
+                    const Tensor& out);
 
 /// A row of the op table by its number, for callers that are driven by that table. Throws
 /// ValueError for an unknown number or the wrong count of operands.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <tenon/shape.hpp>
 
 namespace tenon {
 
@@ -13,8 +14,11 @@ struct Slice {
   std::int64_t step = 1;
 };
 
-/// `slice()` is `:`, `slice(2)` is `2:`, `slice(2, 5)` is `2:5`, `slice({}, {}, -1)` is `::-1`.
-constexpr Slice slice(std::optional<std::int64_t> start = {}, std::optional<std::int64_t> stop = {},
+/// Python's `:`.
+constexpr Slice slice() { return {}; }
+
+/// `slice(2, 5)` is `2:5`, `slice(2, {})` is `2:`, and `slice({}, {}, -1)` is `::-1`.
+constexpr Slice slice(std::optional<std::int64_t> start, std::optional<std::int64_t> stop,
                       std::int64_t step = 1) {
   return {start, stop, step};
 }
@@ -24,7 +28,9 @@ class Index {
  public:
   enum class Kind { integer, slice, newaxis, ellipsis };
 
-  constexpr Index(std::int64_t position) : kind_(Kind::integer), range_{position, {}, 1} {}
+  template <Whole T>
+  constexpr Index(T position)
+      : kind_(Kind::integer), range_{static_cast<std::int64_t>(position), {}, 1} {}
   constexpr Index(Slice range) : kind_(Kind::slice), range_(range) {}
   constexpr explicit Index(Kind kind) : kind_(kind) {}
 

@@ -14,9 +14,12 @@
  *              exception, abort or exit crosses this boundary.
  * Threads      Any slot may be called from any thread, and concurrently with any other, except
  *              that `close` runs alone. The host never reads and writes one element concurrently.
- * Queues       An opened device has one in-order queue. A device with its own memory may return
- *              from a slot once the work is queued, and report a failure from any later slot.
- *              On host memory the work is complete on return.
+ * Queues       An opened device has one in-order queue. On host memory, work is complete when its
+ *              slot returns. A device with its own memory may return once the work is queued, and
+ *              the status then speaks only of queueing that call. If queued work fails,
+ *              `synchronize` says so, and `to_host` and `to_device` fail for every buffer that it
+ *              wrote or that was computed from one. A plugin that does not keep track of those
+ *              returns TENON_DEVICE_LOST from all three from then on.
  * Loading      `tenon_plugin_init` and static constructors start no driver and no thread, and run
  *              no instruction beyond the architecture's baseline. A plugin is never unloaded.
  */
@@ -102,7 +105,7 @@ typedef struct tenon_view {
   void* buffer; /* On host memory, an address. Otherwise a handle that this device made. */
   int64_t byte_offset;
   const int64_t* shape;
-  const int64_t* strides; /* In elements. May be negative and, for an input, zero. */
+  const int64_t* strides; /* In elements. May be negative; 0 only in an input or for length 1. */
   uint64_t version;       /* Equal for two views of one buffer only if nothing in it changed between
                              them, and never reused: a key for packed weights. 0: do not keep. */
 } tenon_view;
@@ -237,7 +240,8 @@ typedef union tenon_scalar {
 /* The result has the input's dtype, except that ARGMIN and ARGMAX give int64. Float sums are
  * pairwise or better along every axis, and 16-bit floats accumulate in float32 or wider. MIN and
  * MAX propagate NaN. ARGMIN and ARGMAX give the first extreme or the first NaN, as a row-major
- * position among the reduced axes. Only MIN, MAX and their ARG forms meet bool: all and any. */
+ * position among the reduced axes. A sum is never -0, and among equal extremes or NaNs, MIN and MAX
+ * may give any. Only MIN, MAX and their ARG forms meet bool: all and any. */
 typedef int32_t tenon_reduction;
 enum {
   TENON_REDUCE_NONE = 0,
@@ -477,7 +481,8 @@ typedef struct tenon_plugin {
   tenon_status (*device_count)(int32_t* count, tenon_error* error);
   /* Called at first need. All state belongs to `*device`; one index may be open many times. */
   tenon_status (*open)(const tenon_open_args* args, void** device, tenon_error* error);
-  /* Drains the queue and frees everything. Every buffer has been released. */
+  /* Drains the queue and frees everything. Every buffer has been released. A program may exit
+   * without it, so save a cache as it grows. */
   void (*close)(void* device);
   /* The device's name, such as "cuda:0". NULL: made from `device_prefix` and the index. */
   const char* (*device)(void* device);
@@ -528,7 +533,7 @@ typedef struct tenon_plugin {
   tenon_status (*to_host)(void* device, void* target, void* buffer, uint64_t byte_offset,
                           uint64_t bytes, tenon_error* error);
   /* Copies a whole buffer from another open device of this plugin, after the work queued on both
-   * and before any later work on either. Lowered to `to_host` and `array`. */
+   * and before any later work on either. If it is NULL or declines, `to_host` and `array` do it. */
   tenon_status (*to_device)(void* device, void* buffer, void* source_device, void* source_buffer,
                             uint64_t bytes, tenon_error* error);
   /* The plugin keeps the memory alive until the queued work that uses it is done. */

@@ -32,6 +32,7 @@ TENON_API Tensor mean(const Tensor& x, const Axes& axes = {}, bool keepdims = fa
 /// The sum of |x - mean|^2 over `count - correction` (NumPy's ddof), in two passes. Always real.
 TENON_API Tensor var(const Tensor& x, const Axes& axes = {}, bool keepdims = false,
                      double correction = 0);
+/// Call it as `tenon::std`: alone, the name is also a namespace's.
 TENON_API Tensor std(const Tensor& x, const Axes& axes = {}, bool keepdims = false,
                      double correction = 0);
 

@@ -11,10 +11,15 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace tenon {
+
+/// An integer type other than bool, so that neither `x[1.9]` nor `sum(x, true)` compiles.
+template <class T>
+concept Whole = std::is_integral_v<T> && !std::is_same_v<T, bool>;
 
 /// A list of 64-bit integers that needs no heap for the ranks in common use.
 class TENON_API Shape {
@@ -98,7 +103,8 @@ TENON_API std::ostream& operator<<(std::ostream& out, const Shape& shape);
 class Axes {
  public:
   Axes() = default;
-  Axes(std::int64_t axis) : list_(Shape{axis}) {}
+  template <Whole T>
+  Axes(T axis) : list_(Shape{static_cast<std::int64_t>(axis)}) {}
   Axes(std::initializer_list<std::int64_t> axes) : list_(Shape(axes)) {}
   Axes(const Shape& axes) : list_(axes) {}
 

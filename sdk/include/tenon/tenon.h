@@ -214,7 +214,11 @@ TENON_C_DECLARE_2(greater_equal)
 
 TENON_API tenon_status tenon_where(const tenon_tensor* condition, const tenon_tensor* x,
                                    const tenon_tensor* y, tenon_tensor** result);
+TENON_API tenon_status tenon_where_into(const tenon_tensor* condition, const tenon_tensor* x,
+                                        const tenon_tensor* y, const tenon_tensor* out);
 /* A bound may be NULL. */
+TENON_API tenon_status tenon_clip_into(const tenon_tensor* x, const tenon_tensor* low,
+                                       const tenon_tensor* high, const tenon_tensor* out);
 TENON_API tenon_status tenon_clip(const tenon_tensor* x, const tenon_tensor* low,
                                   const tenon_tensor* high, tenon_tensor** result);
 

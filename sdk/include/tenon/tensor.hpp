@@ -77,7 +77,7 @@ class TENON_API Tensor {
   /// Computes the value if it is still deferred, and waits for its device.
   void synchronize() const;
 
-  /// The elements in row-major order, converted to T.
+  /// The elements in row-major order, converted to T as by `astype`.
   template <Element T>
   [[nodiscard]] std::vector<T> to_vec() const {
     using Stored = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
@@ -97,7 +97,7 @@ class TENON_API Tensor {
     }
   }
 
-  /// The only element, converted to T. Throws ShapeError if there are more or fewer.
+  /// The only element, converted likewise. Throws ShapeError if there are more or fewer.
   template <Element T>
   [[nodiscard]] T item() const {
     T value{};
@@ -120,11 +120,11 @@ class TENON_API Tensor {
   /// Writes `value`, broadcast and converted, into this tensor and so into all that it views. The
   /// two may overlap. Throws ValueError if this is read-only, or is `x[i]` for a single element:
   /// write `x.set({i}, value)` for that.
-  void assign(const Operand& value) const&;
-  void assign(const Operand& value) const&&;
+  void assign(Operand value) const&;
+  void assign(Operand value) const&&;
   /// Python's `x[indices] = value`.
-  void set(std::initializer_list<Index> indices, const Operand& value) const;
-  void set(std::span<const Index> indices, const Operand& value) const;
+  void set(std::initializer_list<Index> indices, Operand value) const;
+  void set(std::span<const Index> indices, Operand value) const;
 
   // Shorthand for the free functions of the same names.
   [[nodiscard]] Tensor astype(DType dtype) const;
@@ -133,12 +133,11 @@ class TENON_API Tensor {
   [[nodiscard]] Tensor transpose(const Axes& axes = {}) const;
 
   // Operators are found only through a Tensor argument, so they never capture plain numbers.
-#define TENON_BINARY_OPERATOR(symbol) \
-  friend TENON_API Tensor operator symbol(const Operand& x, const Operand& y);
-#define TENON_ARITHMETIC_OPERATOR(symbol)                                     \
-  TENON_BINARY_OPERATOR(symbol)                                               \
-  friend TENON_API Tensor& operator symbol##=(Tensor & x, const Operand & y); \
-  friend TENON_API void operator symbol##=(Tensor&& x, const Operand& y);
+#define TENON_BINARY_OPERATOR(symbol) friend TENON_API Tensor operator symbol(Operand x, Operand y);
+#define TENON_ARITHMETIC_OPERATOR(symbol)                             \
+  TENON_BINARY_OPERATOR(symbol)                                       \
+  friend TENON_API Tensor& operator symbol##=(Tensor & x, Operand y); \
+  friend TENON_API void operator symbol##=(Tensor&& x, Operand y);
 
   // `%` takes the divisor's sign, as in Python. `x += y` writes in place, and throws DTypeError if
   // that would lower the result's kind (complex to float, float to integer).
@@ -160,10 +159,10 @@ class TENON_API Tensor {
   TENON_BINARY_OPERATOR(>=)
 #undef TENON_ARITHMETIC_OPERATOR
 #undef TENON_BINARY_OPERATOR
-  friend TENON_API Tensor operator+(const Operand& x);
-  friend TENON_API Tensor operator-(const Operand& x);
-  friend TENON_API Tensor operator~(const Operand& x);
-  friend TENON_API Tensor operator!(const Operand& x);
+  friend TENON_API Tensor operator+(Operand x);
+  friend TENON_API Tensor operator-(Operand x);
+  friend TENON_API Tensor operator~(Operand x);
+  friend TENON_API Tensor operator!(Operand x);
 
  private:
   friend struct core::Internal;
@@ -175,7 +174,8 @@ class TENON_API Tensor {
 };
 
 /// A tensor or a plain number, as an argument. It only borrows the tensor, so never store one. A
-/// tensor that is passed as an rvalue may be left empty, which frees its memory early.
+/// tensor that is passed as an rvalue may be left empty, which frees its memory early. A copy of an
+/// Operand never does that, so a function can pass its own parameter on as often as it likes.
 class Operand {
  public:
   Operand(const Tensor& tensor) : tensor_(&tensor) {}
@@ -183,6 +183,11 @@ class Operand {
   Operand(Scalar scalar) : scalar_(scalar) {}
   template <Element T>
   Operand(T value) : scalar_(value) {}
+  Operand(const Operand& other) : tensor_(other.tensor_), scalar_(other.scalar_) {}
+  Operand(Operand&&) noexcept = default;
+  Operand& operator=(Operand&&) noexcept = default;
+  Operand& operator=(const Operand& other) { return *this = Operand(other); }
+  ~Operand() = default;
 
   /// Null for a plain number.
   [[nodiscard]] const Tensor* tensor() const { return tensor_; }
@@ -202,11 +207,16 @@ class TENON_API HostAccess {
   /// The first element; the others are at the tensor's strides. Throws DTypeError unless T is the
   /// tensor's type, and ValueError if the tensor is read-only and T is not const.
   template <class T>
-  [[nodiscard]] T* data() const {
+  [[nodiscard]] T* data() const& {
     return static_cast<T*>(checked(dtype_of<std::remove_const_t<T>>, !std::is_const_v<T>));
   }
   /// The same without a type.
-  [[nodiscard]] const void* bytes() const { return checked(tensor_.dtype(), false); }
+  [[nodiscard]] const void* bytes() const& { return checked(tensor_.dtype(), false); }
+
+  // In `x.access().data<T>()` the loan would end before the pointer was used.
+  template <class T>
+  T* data() const&& = delete;
+  const void* bytes() const&& = delete;
 
  private:
   friend class Tensor;

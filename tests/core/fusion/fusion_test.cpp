@@ -62,10 +62,10 @@ TEST_CASE("a deferred value is that of its operands at the call, however they ar
   Tensor x = counting({large});
   const Tensor y = (x + 1) * 2;
   SECTION("in place") { x *= 0; }
-  SECTION("through a view") { x[slice(-3)].assign(0); }
+  SECTION("through a view") { x[slice(-3, {})].assign(0); }
   SECTION("by index") { put(x, array({-1}), 0); }
   SECTION("as a kernel's output") { irfft(zeros({(large / 2) + 1}), {}, x); }
-  SECTION("by the caller") { x.access().data<double>()[large - 1] = 0; }
+  SECTION("by the caller") { poke(x, large - 1, 0); }
   CHECK(last(x) == 0);
   CHECK(last(y) == 2 * large);
 }
@@ -201,4 +201,25 @@ TEST_CASE("the backend of a deferred value is fixed at the call") {
   }
   CHECK((y * 2).backend_type() == "cpu-tbb");
   CHECK(watched.ran() == Strings{"reference map", "cpu-tbb map"});
+}
+
+TEST_CASE("a result that waits does not keep a much larger temporary alive") {
+  Watched watched("backend: {cpu-tbb: {memory_limit: 128MiB}}");
+  std::vector<Tensor> history;
+  for (int i = 0; i < 10; ++i) {
+    const Tensor run = full({400, 5000}, -1.0 * i);
+    history.push_back(abs(run[-1]));
+  }
+  history.push_back(ones({5'000'000}) < ones({5'000'000}));
+  CHECK(watched.stats("cpu-tbb").bytes_in_use < 8 << 20);
+  CHECK(last(history[9]) == 9);
+}
+
+TEST_CASE("a function may use its Operand more than once") {
+  Watched watched(on_cpu);
+  const auto polynomial = [](const Operand& x) {
+    const Tensor squared = multiply(x, x);
+    return add(squared, x);
+  };
+  CHECK(last(polynomial(ones({GENERATE(10, 10'000)}) + 1)) == 6);
 }

@@ -13,12 +13,12 @@ TEST_CASE("saving, loading and printing row-major elements calls no kernel") {
   original.synchronize();
   runtime.reset_stats();
 
-  save(folder.path() / "x.npy", original[slice(1)]);
+  save(folder.path() / "x.npy", original[slice(1, {})]);
   const Tensor loaded = load(folder.path() / "x.npy");
   CHECK(to_string(loaded[{0, slice({}, {}, -40)}]) == "[199 159 119]");
   CHECK(runtime.stats().backends.at("reference").calls == 0);
   CHECK(loaded.runtime() == runtime);
-  CHECK(identical(loaded, original[slice(1)]));
+  CHECK(identical(loaded, original[slice(1, {})]));
 }
 
 TEST_CASE("printing reads only the elements that it shows") {

@@ -126,7 +126,11 @@ TEST_CASE("a write that could not reach its target is refused") {
   CHECK_ERROR(broadcast_to(x, {2, 3})[0].assign(5), ValueError, "read-only");
   const Doubles fixed{1, 2};
   CHECK_ERROR(asarray(fixed.data(), {2}) *= 2, ValueError, "read-only");
-  CHECK_ERROR(x.access().data<float>(), DTypeError, "float64");
+  CHECK_ERROR(add(1.0, 2.0, x[0]), ValueError, "add: x[i] is a copy");
+  CHECK_ERROR(matmul(x, x, x[1]), ValueError, "matmul: x[i] is a copy");
+  CHECK_ERROR(x[2].set({ellipsis}, 4), ValueError, "x[i] is a copy");
+  const HostAccess loan = x.access();
+  CHECK_ERROR(loan.data<float>(), DTypeError, "float64");
   CHECK_ERROR(Tensor() + 1, ValueError, "holds nothing");
 }
 

@@ -12,7 +12,7 @@ TEST_CASE("views write through, and an element is a copy") {
   const Watched watched;
   const Tensor x = zeros({3, 3});
   diagonal(x).assign(1);
-  transpose(x)[{0, slice(1)}].assign(array({2, 3}));
+  transpose(x)[{0, slice(1, {})}].assign(array({2, 3}));
   reshape(x, {-1})[slice(2, 3)] += 7;
   x.set({-1, -2}, 4);
   Tensor element = x[{0, 0}];
@@ -80,7 +80,7 @@ TEST_CASE("reshape keeps row-major order for any strides, and is a view where it
     REQUIRE(values(reshape(x, shapes[random() % shapes.size()])) == values(x));
   }
   const Tensor x = counting({4, 6});
-  reshape(x[{slice(), slice({}, {}, 2)}], {2, 6})[{1, slice(5)}].assign(-1);
+  reshape(x[{slice(), slice({}, {}, 2)}], {2, 6})[{1, slice(5, {})}].assign(-1);
   CHECK(values(x)[22] == -1);
 }
 
@@ -119,4 +119,18 @@ TEST_CASE("einsum contracts in the cheapest order") {
   for (const CallRecord& call : watched.calls) {
     CHECK(std::ranges::count(call.shape, 50) == 1);
   }
+}
+
+TEST_CASE("where and clip write into an operand") {
+  const Watched watched;
+  const Tensor x = counting({5});
+  clip(x, 1, x * 0 + 3, x);
+  CHECK(values(x) == Doubles{1, 1, 2, 3, 3});
+  where(x > 1, flip(x), -1, x);
+  CHECK(values(x) == Doubles{-1, -1, 2, 1, 1});
+}
+
+TEST_CASE("a contiguous view has dense strides even on an axis of length 1") {
+  const Watched watched;
+  CHECK(expand_dims(counting({3}), 0).strides() == Shape{3, 1});
 }

@@ -41,7 +41,7 @@ TEST_CASE("a write on one device is seen on every other") {
   const Tensor first = x.to_backend("remote");
   const Tensor second = x.to_backend("remote:1");
   CHECK(values(second + 0) == Doubles{0, 1, 2, 3});
-  first[slice(2)] += 10;
+  first[slice(2, {})] += 10;
   watched.runtime.reset_stats();
   (second + 0).synchronize();
   CHECK(watched.stats("remote").transfers == 1);
@@ -58,11 +58,11 @@ TEST_CASE("a device's copy of the caller's memory is never reused, and writes co
   memory[0] = 5;
   CHECK(values(x * 2) == Doubles{10, 4});
   CHECK(values(before) == Doubles{2, 4});
-  x[slice(1)] += 1;
+  x[slice(1, {})] += 1;
   CHECK(memory == Doubles{5, 3});
 
   const Tensor y = x + 1;
-  y.access().data<double>()[1] = 0;
+  poke(y, 1, 0);
   CHECK(values(y * 2) == Doubles{12, 0});
 }
 
@@ -71,7 +71,7 @@ TEST_CASE("the host repacks to the layout that a device declares") {
       GENERATE(R"("strided": false)", R"("alignment": 256)", R"("max_buffer_bytes": 64)");
   Watched watched(remote_declaring(json), {"remote"});
   const Tensor x = counting({3, 4});
-  const Tensor corner = x[{slice(1), slice(1, {}, 2)}];
+  const Tensor corner = x[{slice(1, {}), slice(1, {}, 2)}];
   CHECK(values(corner + x[0][slice(0, 2)]) == Doubles{5, 8, 9, 12});
   CHECK(values(matmul(transpose(corner), corner)) == Doubles{106, 134, 134, 170});
   multiply(corner, -1, corner);

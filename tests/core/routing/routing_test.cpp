@@ -144,7 +144,7 @@ TEST_CASE("BackendBase's own kernels are called where a plugin has them") {
   const Tensor x = counting({2, 3});
   CHECK(values(mean(transpose(x), 1)) == Doubles{1.5, 2.5, 3.5});
   CHECK(values(sum(x, 1)) == Doubles{3, 12});
-  CHECK(values(concatenate({x, x[{slice(), slice(0, 0)}], x[{slice(), slice(2)}]}, 1)) ==
+  CHECK(values(concatenate({x, x[{slice(), slice(0, 0)}], x[{slice(), slice(2, {})}]}, 1)) ==
         Doubles{0, 1, 2, 2, 3, 4, 5, 5});
   CHECK(values(stack({x[0], x[1]}, 1)) == Doubles{0, 3, 1, 4, 2, 5});
   CHECK(values(fftfreq(4, 0.5)) == Doubles{0, 0.5, -1, -0.5});
@@ -186,7 +186,22 @@ TEST_CASE("a failed kernel is retried elsewhere, unless that is forbidden or can
     CHECK(values(product) == Doubles{2, 3, 6, 11});
     CHECK(product.device() == "remote:0");
     CHECK_THAT(watched.warnings->at(0), Contains("out of memory: injected"));
-    CHECK_ERROR(matmul(a, a, product), OutOfMemoryError, "injected");
+    matmul(a, transpose(a), product);
+    CHECK(values(product) == Doubles{1, 3, 3, 13});
+  }
+  {
+    Watched watched("backend: {remote: {fail: map, status: 2}}", {"remote"});
+    Tensor x = counting({2});
+    CHECK(values(concatenate({x, x})) == Doubles{0, 1, 0, 1});
+    CHECK(values(eye(2)) == Doubles{1, 0, 0, 1});
+    CHECK(values(fft(x, {.n = 4})) == Doubles{1, 0, -1, 0});
+    CHECK_ERROR(x += 1, PluginError, "injected");
+  }
+  {
+    Watched watched("backend: {remote: {memory_limit: 1KiB}}", {"remote"});
+    Tensor x = counting({1000});
+    x += 1;
+    CHECK(values(x).back() == 1000);
   }
   Watched watched(failing + "routing: {on_fallback: error}", {"remote"});
   CHECK_ERROR(matmul(counting({2, 2}), counting({2, 2})), OutOfMemoryError, "matmul: remote");

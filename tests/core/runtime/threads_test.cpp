@@ -114,3 +114,19 @@ TEST_CASE("a forked child goes on computing") {
   waitpid(child, &status, 0);
   CHECK(status == 0);
 }
+
+TEST_CASE("threads may write different parts of a tensor, each on another device") {
+  Config config = Config::parse("routing: {preferred_backend: remote, on_fallback: error}");
+  config.plugin_paths = {TENON_BUILD_DIR "/tests/doubles/remote"};
+  const auto scope = use(Runtime(config));
+  Doubles memory(25'000);
+  const Tensor x = GENERATE(false, true) ? asarray(memory.data(), {25'000}) : zeros({25'000});
+  const std::array parts{x[slice(0, 10'000)], x[slice(10'000, 20'000)], x[slice(20'000, {})]};
+  CHECK(on_threads(3, [&](int index) {
+          for (int step = 0; step < 300; ++step) {
+            add(parts[index], 1, parts[index]);
+          }
+          return true;
+        }) == 3);
+  CHECK(max_difference(x, full({25'000}, 300.0)) == 0);
+}

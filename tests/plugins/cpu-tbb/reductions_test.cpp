@@ -80,7 +80,7 @@ TEST_CASE("the first NaN wins across segments, and zeros have one order") {
     CHECK(std::signbit(min(x).item<double>()));
     CHECK_FALSE(std::signbit(sum(x, 0)[0].item<double>()));
 
-    x.set({slice(3000), slice(3, {}, 15)}, std::nan(""));
+    x.set({slice(3000, {}), slice(3, {}, 15)}, std::nan(""));
     CHECK(std::isnan(max(x).item<double>()));
     CHECK(argmin(x).item<std::int64_t>() == (3000 * 20) + 3);
     CHECK(argmax(x, 0)[slice(3, {}, 15)].to_vec<int>() == std::vector{3000, 3000});

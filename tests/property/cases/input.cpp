@@ -29,7 +29,7 @@ Tensor lay_out(DType dtype, const Shape& shape, Layout layout) {
     case Layout::reversed:
       return flip(storage(dtype, shape));
     case Layout::offset:
-      return reshape(storage(dtype, {count_of(shape) + 1})[slice(1)], shape);
+      return reshape(storage(dtype, {count_of(shape) + 1})[slice(1, {})], shape);
     case Layout::padded:
       stored[shape.size() - 1] += 3;
       return storage(dtype, stored)[{ellipsis, slice(1, -2)}];
@@ -87,7 +87,8 @@ Tensor Input::make() const {
     return x;
   }
   visit(dtype_, [&]<class T>() {
-    write(x, 0, x.access().data<T>(), reinterpret_cast<const T*>(elements_.data()));
+    const HostAccess loan = x.access();
+    write(x, 0, loan.data<T>(), reinterpret_cast<const T*>(elements_.data()));
   });
   if (layout_ == Layout::repeated_first) {
     return broadcast_to(x[slice(0, 1)], shape_);

@@ -57,7 +57,8 @@ TEST_CASE("an input has its values in the layout that it names") {
     CHECK(make(layout).strides() == strides);
     CHECK(make(layout).to_vec<int>() == std::vector{0, 1, 2, 3, 4, 5});
   }
-  CHECK(reinterpret_cast<std::uintptr_t>(make(Layout::offset).access().bytes()) % 16 == 4);
+  const HostAccess shifted = make(Layout::offset).access();
+  CHECK(reinterpret_cast<std::uintptr_t>(shifted.bytes()) % 16 == 4);
   CHECK(make(Layout::repeated_first).strides() == Shape{0, 1});
   CHECK(make(Layout::repeated_last).strides() == Shape{3, 0});
 }
