@@ -47,7 +47,7 @@ bool is_named_like_library(const fs::path& file) {
 
 std::vector<fs::path> libraries_in(const fs::path& folder, const Config& config) {
   std::error_code error;
-  if (fs::is_regular_file(folder, error)) {
+  if (is_named_like_library(folder) && fs::is_regular_file(folder, error)) {
     return {folder};
   }
   std::vector<fs::path> files;

@@ -96,6 +96,7 @@ tenon_view on_host(void* device, tenon_view view) {
 void forward(Remote& device, const tenon_call& call) {
   const tenon::SlotInfo& slot = tenon::kernel_slots[call.slot];
   std::vector<tenon_view> views;
+  views.reserve(call.input_count + call.output_count);
   for (int k = 0; k < call.input_count + call.output_count; ++k) {
     views.push_back(on_host(
         &device, k < call.input_count ? *call.inputs[k] : *call.outputs[k - call.input_count]));

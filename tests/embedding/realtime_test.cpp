@@ -52,6 +52,7 @@ TEST_CASE("a warm filter loop on one thread makes no allocation and starts no th
 
   // A filter that delays by one sample.
   const Tensor gain = exp(rfftfreq(n) * std::complex(0.0, -2 * std::numbers::pi));
+  gain.synchronize();
   std::vector<double> samples(n);
   samples[0] = 1;
   const Tensor signal = asarray(samples.data(), {n});

@@ -110,8 +110,8 @@ TEST_CASE("einsum contracts in the cheapest order") {
   std::vector<Tensor> operands(count - 1, eye(50) * 2);
   operands.push_back(ones({50}));
   std::string subscripts;
-  for (char label = 'a'; label < 'a' + count - 1; ++label) {
-    subscripts += {label, static_cast<char>(label + 1), ','};
+  for (int label = 'a'; label < 'a' + count - 1; ++label) {
+    subscripts += {static_cast<char>(label), static_cast<char>(label + 1), ','};
   }
   subscripts += static_cast<char>('a' + count - 1);
   watched.calls.clear();
