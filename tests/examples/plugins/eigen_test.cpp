@@ -17,7 +17,7 @@ Tensor operand(std::int64_t rows, std::int64_t columns, int layout, DType dtype)
     case 1:
       return transpose(made({3, columns, rows}), {0, 2, 1});
     case 2:
-      return made({3, rows + 1, columns + 2})[{slice(), slice(1), slice(2)}];
+      return made({3, rows + 1, columns + 2})[{slice(), slice(1, {}), slice(2, {})}];
     case 3:
       return made({3, rows, 2 * columns})[{slice(), slice({}, {}, -1), slice({}, {}, 2)}];
     case 4:

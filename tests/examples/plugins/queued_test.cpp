@@ -63,16 +63,16 @@ std::vector<Doubles> shuffle_work(unsigned seed, const Strings& places) {
         a -= b[slice({}, {}, -1)];
         break;
       case 3:
-        a[slice(1)] += b[slice(0, 3)];
+        a[slice(1, {})] += b[slice(0, 3)];
         break;
       case 4:
         result = a - sum(b, 0);
         break;
       case 5:
-        result = concatenate({a[slice(2)], b[slice(0, 2)]});
+        result = concatenate({a[slice(2, {})], b[slice(0, 2)]});
         break;
       case 6:
-        a.access().data<double>()[0] = step;
+        poke(a, 0, step);
         break;
       case 7:
         lent[random() % lent.size()] = step;
