@@ -1,4 +1,5 @@
 // The host on a device that runs behind it.
+#include <cmath>
 #include <future>
 #include <random>
 
@@ -113,6 +114,9 @@ TEST_CASE("queued runs each op that it declares, on any layout, and no other") {
   CHECK(values(mean(x, 1)) == Doubles{3.5, 2.5, 1.5});
   CHECK(values(einsum("ij,ik->jk", x, x)) == Doubles{5, 14, 14, 50});
   CHECK(values(sum(full({300, 7}, 0.5))) == Doubles{1050});
+  const Tensor negative_zeros = -from_vec(Doubles{0, 0});
+  CHECK(std::signbit(values(negative_zeros)[0]));
+  CHECK(!std::signbit(values(sum(negative_zeros))[0]));
   CHECK_ERROR(exp(x), PluginError, "queued has no exp");
 }
 

@@ -51,25 +51,27 @@ double evaluate(const tenon_call& call, std::int64_t outer, std::int64_t inner, 
   return values[call.params.map->results[0]];
 }
 
-/// The sum of `term(i)` over a range that is not empty, pairwise as the ABI asks.
+/// The sum of `term(i)` over a range that is not empty, pairwise and never -0.
 template <class Term>
 double sum(std::int64_t begin, std::int64_t end, const Term& term) {
   const std::int64_t middle = begin + ((end - begin) / 2);
-  return middle == begin ? term(begin) : sum(begin, middle, term) + sum(middle, end, term);
+  return middle == begin ? 0.0 + term(begin) : sum(begin, middle, term) + sum(middle, end, term);
 }
 
 }  // namespace
 
 void map(const tenon_call& call) {
   const tenon_map_params& params = *call.params.map;
-  // A program without a reduction is a sum over no axes.
-  const std::uint32_t axes = params.reduction == TENON_REDUCE_SUM ? params.axes : 0;
+  const bool reduces = params.reduction == TENON_REDUCE_SUM;
+  const std::uint32_t axes = reduces ? params.axes : 0;
   const std::int64_t terms = extent({.rank = params.rank, .shape = params.shape}, axes);
   const View<double> output(call.outputs[0]);
   std::vector<double> values(params.instruction_count);
   for (std::int64_t outer = 0; outer < output.numel(); ++outer) {
-    output[outer] = sum(
-        0, terms, [&](std::int64_t inner) { return evaluate(call, outer, inner, axes, values); });
+    const auto term = [&](std::int64_t inner) {
+      return evaluate(call, outer, inner, axes, values);
+    };
+    output[outer] = reduces ? sum(0, terms, term) : term(0);
   }
 }
 
