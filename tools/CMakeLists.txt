@@ -1,2 +1,3 @@
 add_subdirectory(expression)
+add_subdirectory(check)
 add_subdirectory(command)

@@ -41,11 +41,11 @@ void sum_or_mean(const tenon_call& call) {
   const std::int64_t count = extent(x, axes);
   for (std::int64_t i = 0; i < y.numel(); ++i) {
     const double* first = View<const double>(&x).data() + offset_of(x, i, ~axes);
-    double total = 0;
+    long double total = 0;  // A running sum in double would drift.
     for (std::int64_t j = 0; j < count; ++j) {
       total += first[offset_of(x, j, axes)];
     }
-    y[i] = call.slot == TENON_SLOT_MEAN ? total / static_cast<double>(count) : total;
+    y[i] = static_cast<double>(call.slot == TENON_SLOT_MEAN ? total / count : total);
   }
 }
 

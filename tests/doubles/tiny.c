@@ -10,7 +10,7 @@ static tenon_status magnitude(void* device, const tenon_call* call, tenon_error*
     return tenon_fail(error, TENON_DECLINED, "thirteen is unlucky");
   }
   for (int64_t i = 0; i < count; ++i) {
-    y[i] = x[i] < 0 ? -x[i] : x[i];
+    y[i] = x[i] <= 0 ? 0 - x[i] : x[i];
   }
   return TENON_OK;
 }

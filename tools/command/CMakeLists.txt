@@ -7,7 +7,7 @@ add_executable(tenon_command ${sources})
 set_target_properties(tenon_command PROPERTIES OUTPUT_NAME tenon)
 target_compile_definitions(tenon_command PRIVATE TENON_VERSION_TEXT="${PROJECT_VERSION}")
 target_link_libraries(tenon_command
-  PRIVATE tenon_expression CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE tenon_check tenon_expression CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 # CLI11 and nlohmann/json are slow to optimise, so only the files that loop over elements are. The
 # workloads are built as a user's code would be.

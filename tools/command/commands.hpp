@@ -7,6 +7,8 @@
 #include <tenon/config.hpp>
 #include <vector>
 
+#include "run/request.hpp"
+
 namespace tenon::command {
 
 /// A mistake in the command line, which ends in exit status 2.
@@ -20,6 +22,11 @@ struct Options {
   std::optional<std::string> config_file;
   std::optional<std::string> backend;
   bool json = false;
+};
+
+struct CheckOptions {
+  check::Request request;
+  bool is_worker = false;
 };
 
 struct EvalOptions {
@@ -44,6 +51,8 @@ Config load_config(const Options& options);
 
 void run_info(const Options& options);
 void run_config(const Options& options);
+/// Returns whether the plugin passed.
+bool run_check(const Options& options, const CheckOptions& check, const std::string& invoked_as);
 void run_eval(const Options& options, const EvalOptions& eval);
 /// Returns whether every workload ran without an error.
 bool run_bench(const Options& options, const BenchOptions& bench);

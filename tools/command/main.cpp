@@ -36,11 +36,16 @@ constexpr const char* bench_examples = R"(Examples:
   tenon bench
   tenon bench axpy fft 'tnm,tm->tn' --backend cpu-tbb --json)";
 
+constexpr const char* check_examples = R"(Examples:
+  tenon check ./mine.so
+  tenon check cpu-tbb --param isa=sse4 --op fft --dtype complex64)";
+
 struct Request {
   Options options;
   NewPluginOptions plugin;
   EvalOptions eval;
   BenchOptions bench;
+  CheckOptions check;
 };
 
 void add_common_options(CLI::App& app, Options& options) {
@@ -49,6 +54,23 @@ void add_common_options(CLI::App& app, Options& options) {
   app.add_option("--backend", options.backend, "Run on this backend, such as cpu-tbb or reference")
       ->type_name("NAME");
   app.add_flag("--json", options.json, "Print JSON");
+}
+
+void declare_check(CLI::App& command, CheckOptions& options) {
+  check::Request& request = options.request;
+  const auto add_list = [&](const char* flag, auto& list, const char* type, const char* summary) {
+    command.add_option(flag, list, summary)->type_name(type)->allow_extra_args(false);
+  };
+  command.add_option("plugin", request.target, "By default the configured backend")
+      ->type_name("NAME or FILE");
+  add_list("--param", request.params, "KEY=VALUE", "Set one of the plugin's params");
+  add_list("--op", request.ops, "NAME", "Only this op; may be repeated");
+  add_list("--dtype", request.dtypes, "NAME", "Only this dtype; may be repeated");
+  command.add_option("--case", request.only_case, "Only this case, as a failure names it");
+  command.add_option("--seed", request.seed, "Draw other cases")->capture_default_str();
+  command.add_option("--timeout", request.timeout, "Seconds after which a case has hung")
+      ->capture_default_str();
+  command.add_flag("--worker", options.is_worker, "Run in this process, for a debugger");
 }
 
 void declare(CLI::App& app, Request& request) {
@@ -74,6 +96,9 @@ void declare(CLI::App& app, Request& request) {
                    "Save the result as .npy instead of printing")
       ->type_name("FILE");
   eval->add_flag("--explain", request.eval.explain, "Say where each op ran and why");
+
+  declare_check(*add("check", "Test a plugin against the reference and the ABI", check_examples),
+                request.check);
 
   CLI::App* bench = add("bench", "Time workloads on each usable backend", bench_examples);
   bench->add_option("workloads", request.bench.workloads, "By default all")->type_name("NAME");
@@ -133,6 +158,9 @@ std::string parse(CLI::App& app, std::vector<std::string> arguments, Request& re
 ExitStatus dispatch(const std::string& command, const Request& request, const char* invoked_as) {
   if (command == "bench") {
     return run_bench(request.options, request.bench) ? success : failure;
+  }
+  if (command == "check") {
+    return run_check(request.options, request.check, invoked_as) ? success : failure;
   }
   if (command == "demo") {
     run_demo(request.options, invoked_as);

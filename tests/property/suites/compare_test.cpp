@@ -1,8 +1,11 @@
 // The comparison that the property tests rest on does tell right from wrong.
 #include "cases/compare.hpp"
 
+#include <fstream>
 #include <limits>
+#include <sstream>
 
+#include "cases/batches.hpp"
 #include "support/support.hpp"
 
 namespace tenon::check {
@@ -39,6 +42,17 @@ TEST_CASE("no tolerance excuses a wrong NaN, infinity, zero or integer") {
   CHECK_FALSE(accepts(std::numeric_limits<double>::max(), infinity, loose));
   CHECK_FALSE(accepts(-0.0, 0.0, loose));
   CHECK_FALSE(accepts(INT64_MAX - 1, INT64_MAX, loose));
+}
+
+TEST_CASE("the manual states the tolerance of every op") {
+  std::ostringstream manual;
+  manual << std::ifstream(TENON_SOURCE_DIR "/docs/check.md").rdbuf();
+  CHECK_THAT(manual.str(), Catch::Contains(tolerance_table()));
+  for (const Batch& batch : batches(0)) {
+    for (const std::string& op : batch.ops) {
+      CHECK_NOTHROW(tolerance_of(op, batch.dtype));
+    }
+  }
 }
 
 TEST_CASE("an input has its values in the layout that it names") {

@@ -1,4 +1,7 @@
 // cpu-tbb against the reference, and against itself. `--rng-seed N` draws other cases.
+#include <algorithm>
+
+#include "cases/batches.hpp"
 #include "cases/compare.hpp"
 #include "support/support.hpp"
 
@@ -8,13 +11,27 @@ namespace {
 using Runtimes = std::vector<std::pair<std::string, Runtime>>;
 using Judge = std::string (Expectation::*)(const Outcome&) const;
 
-void compare(Suite suite, const Runtime& oracle, const Runtimes& runtimes, Judge judge) {
-  Random random(Catch::rngSeed());
-  suite(random, [&](const Case& example) {
+void for_each_case(const std::string& suite, const Sink& sink) {
+  for (const Batch& batch : batches(Catch::rngSeed())) {
+    if (batch.suite == suite) {
+      Random random(batch.seed);
+      batch.draw(random, [&](Case example) {
+        // `tenon check` would pass over a case that its batch does not list.
+        REQUIRE(std::ranges::count(batch.ops, example.op()) == 1);
+        sink(std::move(example));
+      });
+    }
+  }
+}
+
+void compare(const std::string& suite, const Runtime& oracle, const Runtimes& runtimes,
+             Judge judge) {
+  for_each_case(suite, [&](const Case& example) {
     const Expectation expectation(example, oracle);
     for (const auto& [label, runtime] : runtimes) {
       const std::string difference = (expectation.*judge)(run(example, runtime));
-      INFO("--rng-seed " << Catch::rngSeed() << ", " << label << ": " << difference);
+      INFO("--rng-seed " << Catch::rngSeed() << ", " << label << ": " << example.describe() << ": "
+                         << difference);
       CHECK(difference.empty());
     }
   });
@@ -29,7 +46,7 @@ Runtime cpu_tbb(const std::string& isa, int threads) {
   return test::strict("cpu-tbb", {{"isa", isa}, {"threads", std::to_string(threads)}});
 }
 
-void compare_with_reference(Suite suite) {
+void compare_with_reference(const std::string& suite) {
   Runtimes runtimes;
   for (const std::string& isa : test::cpu_isas()) {
     runtimes.emplace_back(isa, cpu_tbb(isa, 2));
@@ -37,16 +54,25 @@ void compare_with_reference(Suite suite) {
   compare(suite, test::strict("reference"), runtimes, &Expectation::mismatch);
 }
 
-TEST_CASE("elementwise ops match the reference") { compare_with_reference(elementwise_cases); }
-TEST_CASE("casts and copies match the reference") { compare_with_reference(movement_cases); }
-TEST_CASE("fused chains match the reference") { compare_with_reference(exact_chain_cases); }
-TEST_CASE("reductions match the reference") { compare_with_reference(reduction_cases); }
-TEST_CASE("scans match the reference") { compare_with_reference(scan_cases); }
-TEST_CASE("take, put and sort match the reference") { compare_with_reference(ordering_cases); }
-TEST_CASE("contractions match the reference") { compare_with_reference(contraction_cases); }
-TEST_CASE("decompositions match the reference") { compare_with_reference(decomposition_cases); }
-TEST_CASE("Fourier transforms match the reference") { compare_with_reference(fft_cases); }
-TEST_CASE("random numbers match the reference") { compare_with_reference(generator_cases); }
+TEST_CASE("elementwise ops match the reference") { compare_with_reference("elementwise"); }
+TEST_CASE("casts and copies match the reference") { compare_with_reference("movement"); }
+TEST_CASE("fused chains match the reference") { compare_with_reference("chains"); }
+TEST_CASE("reductions match the reference") { compare_with_reference("reductions"); }
+TEST_CASE("scans match the reference") { compare_with_reference("scans"); }
+TEST_CASE("take, put and sort match the reference") { compare_with_reference("ordering"); }
+TEST_CASE("contractions match the reference") { compare_with_reference("contractions"); }
+TEST_CASE("decompositions match the reference") { compare_with_reference("decompositions"); }
+TEST_CASE("Fourier transforms match the reference") { compare_with_reference("transforms"); }
+TEST_CASE("random numbers match the reference") { compare_with_reference("generators"); }
+
+TEST_CASE("frequencies have the reference's bits") {
+  for (const std::string& isa : test::cpu_isas()) {
+    for (const std::int64_t n : {1, 8, 1021}) {
+      CHECK(test::identical(cpu_tbb(isa, 2).backend().fftfreq(n, 0.3),
+                            test::strict("reference").backend().fftfreq(n, 0.3)));
+    }
+  }
+}
 
 // Where two NaNs meet, the one that survives depends on the operand order that was compiled in.
 TEST_CASE("fusion changes no bit of a result, other than a NaN's sign and payload") {
@@ -55,7 +81,7 @@ TEST_CASE("fusion changes no bit of a result, other than a NaN's sign and payloa
     Config config = fused.config();
     config.fusion = false;
     const Runtime eager(config);
-    compare(rounded_chain_cases, eager, {{isa, fused}}, &Expectation::mismatch);
+    compare("rounded-chains", eager, {{isa, fused}}, &Expectation::mismatch);
     CHECK(fused.stats().backends.at("cpu-tbb").fused_ops >
           eager.stats().backends.at("cpu-tbb").fused_ops);
   }
@@ -63,8 +89,8 @@ TEST_CASE("fusion changes no bit of a result, other than a NaN's sign and payloa
 
 TEST_CASE("the number of threads changes no bit of a result") {
   const std::string isa = test::cpu_isas().front();
-  for (const Suite suite : {rounded_chain_cases, reduction_cases, scan_cases, contraction_cases,
-                            decomposition_cases, fft_cases, generator_cases}) {
+  for (const char* suite : {"rounded-chains", "reductions", "scans", "contractions",
+                            "decompositions", "transforms", "generators"}) {
     compare(suite, cpu_tbb(isa, 1),
             {{"2 threads", cpu_tbb(isa, 2)}, {"3 threads", cpu_tbb(isa, 3)}},
             &Expectation::bit_mismatch);

@@ -116,6 +116,8 @@ def test_the_commands_of_the_guide_work(moved_tenon, tenon, source, monkeypatch)
     output = shell("".join(blocks(guide, "sh")))
     for line in (
         r"mine: ready",
+        r"by kernel: abs [1-9]\d*\n(.+\n)*\nPASSED",
+        r"by kernel: scan [1-9]\d*\n(.+\n)*\nPASSED",
         r"abs .* mine \(cpu\)",
         r"sum .* cpu-tbb \(cpu\)",
         r"cumsum .* running \(cpu\)",

@@ -28,7 +28,7 @@ class Expectation {
   /// The case must outlive this.
   Expectation(const Case& example, const Runtime& oracle);
 
-  /// The case and its first difference beyond the tolerance; empty if there is none.
+  /// The first difference beyond the tolerance; empty if there is none.
   [[nodiscard]] std::string mismatch(const Outcome& actual) const;
   /// The same for a difference in any bit.
   [[nodiscard]] std::string bit_mismatch(const Outcome& actual) const;
@@ -36,7 +36,6 @@ class Expectation {
  private:
   [[nodiscard]] std::string first_difference(const Outcome& actual, bool bitwise) const;
   [[nodiscard]] std::string describe_element(const Outcome& actual, std::int64_t position) const;
-  [[nodiscard]] std::string with_case(const std::string& difference) const;
 
   const Case& case_;
   Runtime oracle_;

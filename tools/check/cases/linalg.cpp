@@ -108,7 +108,7 @@ Tensor largest(const Tensors& /*inputs*/, const Tensor& result) { return max(abs
 void cholesky_cases(Random& random, const Sink& sink, Matrices a) {
   // The matrices are not Hermitian, so reading the wrong triangle shows.
   const bool upper = random.one_in(3);
-  const std::string call = upper ? "upper cholesky" : "cholesky";
+  const std::string call = upper ? "cholesky upper" : "cholesky";
   const auto run = [=](const Tensors& x) { return cholesky(x[0], upper); };
   sink({call, {a.input(random)}, run, tolerance_of("cholesky", a.dtype), largest});
 
@@ -137,55 +137,56 @@ void lu_cases(Random& random, const Sink& sink, Matrices a) {
   for (std::int64_t i = 0; i < a.n; ++i) {
     a.row(matrix, i)[column] = 0;
   }
-  sink({.call = "singular solve", .inputs = {a.input(random), b}, .run = solved, .throws = true});
-  sink({.call = "singular inv", .inputs = {a.input(random)}, .run = inverted, .throws = true});
-  sink({"singular det", {a.input(random)}, determinant, tolerance_of("det", a.dtype, a.n * a.n)});
+  sink({.call = "solve singular", .inputs = {a.input(random), b}, .run = solved, .throws = true});
+  sink({.call = "inv singular", .inputs = {a.input(random)}, .run = inverted, .throws = true});
+  sink({"det singular", {a.input(random)}, determinant, tolerance_of("det", a.dtype, a.n * a.n)});
 }
 
 }  // namespace
 
-void contraction_cases(Random& random, const Sink& sink) {
+void contraction_cases(Random& random, const Sink& sink, DType dtype) {
   const auto length = [&] { return random.pick({0, 1, 1, 2, 3, 4, 5, 7, 8, 9, 16, 17, 33, 67}); };
-  for (const DType dtype : all_dtypes) {
-    const bool common = dtype >= float32;
-    for (int round = 0; round < (common ? 60 : 12); ++round) {
-      const Shape batch = random.pick<Shape>({{}, {}, {1}, {3}, {2, 5}});
-      const std::array sizes{length(), length(), length()};
-      sink(matmul_case(random, dtype, batch, sizes[0], sizes[1], sizes[2]));
-    }
-    sink(matmul_case(random, dtype, {}, 131, 67, 149));
-    if (common) {
-      sink(matmul_case(random, dtype, {}, 277, 53, 301));
-      sink(matmul_case(random, dtype, {}, 523, 521, 1));
-      sink(matmul_case(random, dtype, {}, 1, 521, 523));
-      sink(matmul_case(random, dtype, {}, 2, 50'021, 3));
-      sink(matmul_case(random, dtype, {5003}, 3, 4, 3));
-    }
-    for (const char* subscripts :
-         {"tnm,tm->tn", "tm,mk->tk", "tm,km->kt", "tij,tjk->tik", "ti,ti->t", "ti,tj->tij", "t,t->",
-          "ti,tj->ij", "ijt,jt->it", "atb,bc->cta", "abt,tba->", "tab,cba->tc", "ti,it->ti"}) {
-      for (int round = 0; round < (common ? 3 : 1); ++round) {
-        const std::int64_t t = round == 2 ? 4099 : random.pick({1, 7, 16, 33, 259});
-        sink(einsum_case(random, dtype, subscripts, t));
-      }
+  const bool common = dtype >= float32;
+  for (int round = 0; round < (common ? 60 : 12); ++round) {
+    const Shape batch = random.pick<Shape>({{}, {}, {1}, {3}, {2, 5}});
+    const std::array sizes{length(), length(), length()};
+    sink(matmul_case(random, dtype, batch, sizes[0], sizes[1], sizes[2]));
+  }
+  sink(matmul_case(random, dtype, {}, 131, 67, 149));
+  if (common) {
+    sink(matmul_case(random, dtype, {}, 277, 53, 301));
+    sink(matmul_case(random, dtype, {}, 523, 521, 1));
+    sink(matmul_case(random, dtype, {}, 1, 521, 523));
+    sink(matmul_case(random, dtype, {}, 2, 50'021, 3));
+    sink(matmul_case(random, dtype, {5003}, 3, 4, 3));
+  }
+  for (const char* subscripts :
+       {"tnm,tm->tn", "tm,mk->tk", "tm,km->kt", "tij,tjk->tik", "ti,ti->t", "ti,tj->tij", "t,t->",
+        "ti,tj->ij", "ijt,jt->it", "atb,bc->cta", "abt,tba->", "tab,cba->tc", "ti,it->ti"}) {
+    for (int round = 0; round < (common ? 3 : 1); ++round) {
+      const std::int64_t t = round == 2 ? 4099 : random.pick({1, 7, 16, 33, 259});
+      sink(einsum_case(random, dtype, subscripts, t));
     }
   }
 }
 
-void decomposition_cases(Random& random, const Sink& sink) {
-  for (const DType dtype : {float32, float64, complex64, complex128}) {
-    const auto cases = [&](const Shape& batch, std::int64_t n) {
-      const Matrices a(random, dtype, batch, n);
-      cholesky_cases(random, sink, a);
-      lu_cases(random, sink, a);
-    };
-    for (const std::int64_t n : {1, 2, 3, 4, 5, 7, 8, 9, 16, 17, 33}) {
-      cases(random.pick<Shape>({{}, {1}, {3}, {2, 5}, {19}}), n);
-    }
-    cases({2053}, 3);
-    cases({2}, 67);
-    cases({}, dtype == float64 ? 277 : 131);
+void decomposition_cases(Random& random, const Sink& sink, DType dtype) {
+  // A part of a matrix may be ill conditioned.
+  const Sink whole = [&](Case example) {
+    example.may_be_cut = false;
+    sink(std::move(example));
+  };
+  const auto cases = [&](const Shape& batch, std::int64_t n) {
+    const Matrices a(random, dtype, batch, n);
+    cholesky_cases(random, whole, a);
+    lu_cases(random, whole, a);
+  };
+  for (const std::int64_t n : {1, 2, 3, 4, 5, 7, 8, 9, 16, 17, 33}) {
+    cases(random.pick<Shape>({{}, {1}, {3}, {2, 5}, {19}}), n);
   }
+  cases({2053}, 3);
+  cases({2}, 67);
+  cases({}, dtype == float64 ? 277 : 131);
 }
 
 }  // namespace tenon::check

@@ -1,6 +1,7 @@
 // How far a backend's result may lie from the reference's.
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <tenon/dtype.hpp>
 
@@ -20,5 +21,8 @@ struct Tolerance {
 /// For a function or an op of the table, on operands of `dtype`. `terms` is the length of a sum or
 /// product whose error grows with it. Throws std::out_of_range for a name that has no row.
 Tolerance tolerance_of(std::string_view name, DType dtype, std::int64_t terms = 1);
+
+/// The table of docs/check.md.
+std::string tolerance_table();
 
 }  // namespace tenon::check

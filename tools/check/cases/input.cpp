@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::array layout_names{"dense",  "transposed", "reversed",       "offset",
                                   "padded", "stepped",    "repeated_first", "repeated_last"};
+static_assert(layout_names.size() == layout_count);
 
 /// The gaps that a layout leaves hold this, so that a stray read changes the result.
 Tensor storage(DType dtype, const Shape& shape) {
@@ -60,7 +61,7 @@ const T* write(const Tensor& x, int axis, T* target, const T* source) {
 }  // namespace
 
 Layout any_layout(Random& random) {
-  return random.one_in(4) ? Layout::dense : static_cast<Layout>(random.below(layout_names.size()));
+  return random.one_in(4) ? Layout::dense : static_cast<Layout>(random.below(layout_count));
 }
 
 Layout writable_layout(Random& random) {
@@ -76,6 +77,25 @@ Input::Input(DType dtype, const Shape& shape, Layout layout,
       std::memcpy(&elements_[i * sizeof(T)], &element, sizeof(T));
     }
   });
+}
+
+Input Input::cut(std::size_t axis, std::int64_t first, std::int64_t count) const {
+  Input part = *this;
+  part.shape_[axis] = count;
+  part.elements_.clear();
+  const std::int64_t step = std::accumulate(shape_.begin() + axis + 1, shape_.end(),
+                                            std::int64_t{itemsize(dtype_)}, std::multiplies());
+  for (auto line = elements_.begin(); line != elements_.end(); line += shape_[axis] * step) {
+    part.elements_.insert(part.elements_.end(), line + (first * step),
+                          line + ((first + count) * step));
+  }
+  return part;
+}
+
+Input Input::made_dense() const {
+  Input dense = *this;
+  dense.layout_ = Layout::dense;
+  return dense;
 }
 
 Tensor Input::make() const {
@@ -98,7 +118,7 @@ Tensor Input::make() const {
 
 std::string Input::describe() const {
   return std::string(name(dtype_)) + " " + to_string(shape_) + " " +
-         layout_names[static_cast<std::size_t>(layout_)];
+         layout_names[static_cast<std::size_t>(shape_.empty() ? Layout::dense : layout_)];
 }
 
 std::int64_t count_of(const Shape& shape) {
@@ -124,6 +144,8 @@ Shape edge_shape(Random& random) {
       return {random.pick({1, 2, 3, 5}), length(), length()};
   }
 }
+
+std::vector<Shape> degenerate_shapes() { return {{}, {1}, {0}, {3, 0}}; }
 
 Shape large_shape(Random& random) {
   return random.pick<Shape>({{140'009}, {373, 379}, {46'691, 3}, {2, 70'001}, {37, 61, 63}});

@@ -1,4 +1,5 @@
 // The op table's rows one at a time, and the other things that `map` does.
+#include <algorithm>
 #include <tenon/op_table.hpp>
 #include <tenon/tenon.hpp>
 
@@ -116,8 +117,23 @@ Case output_case(Random& random, const OpInfo& op, DType dtype) {
   return example;
 }
 
+Case layout_case(Random& random, const OpInfo& op, DType dtype, Layout layout) {
+  Case example = plain_case(op, dtype);
+  for (int operand = 0; operand < op.arity; ++operand) {
+    example.inputs.push_back(
+        draw_operand(random, op, dtype, operand, {3, 11}, Values::ordinary, layout));
+  }
+  return example;
+}
+
 void op_cases(Random& random, const Sink& sink, const OpInfo& op, DType dtype) {
   sink(special_case(op, dtype));
+  for (const Shape& shape : degenerate_shapes()) {
+    sink(random_case(random, op, dtype, shape, Values::ordinary));
+  }
+  for (int layout = 0; layout < layout_count; ++layout) {
+    sink(layout_case(random, op, dtype, static_cast<Layout>(layout)));
+  }
   for (const Values values : {Values::ordinary, Values::spread, Values::tied, Values::mixed}) {
     sink(random_case(random, op, dtype, edge_shape(random), values));
     sink(random_case(random, op, dtype, {509}, values));
@@ -177,36 +193,37 @@ void counting_cases(const Sink& sink, DType dtype, std::int64_t n) {
 
 }  // namespace
 
-void elementwise_cases(Random& random, const Sink& sink) {
-  for (const OpInfo& op : elementwise_ops) {
-    std::vector<DType> dtypes;
-    for (const DType dtype : all_dtypes) {
-      if (op.takes(dtype)) {
-        dtypes.push_back(dtype);
-        op_cases(random, sink, op, dtype);
-      }
-    }
-    const DType dtype = random.pick(dtypes);
+void elementwise_cases(Random& random, const Sink& sink, DType dtype, const OpInfo& op,
+                       bool large) {
+  op_cases(random, sink, op, dtype);
+  if (large) {
     sink(random_case(random, op, dtype, large_shape(random), Values::mixed));
   }
 }
 
-void movement_cases(Random& random, const Sink& sink) {
-  for (const DType dtype : all_dtypes) {
-    for (const DType to : all_dtypes) {
-      cast_cases(random, sink, dtype, to);
-    }
-    for (int round = 0; round < 8; ++round) {
-      copy_cases(random, sink, dtype, edge_shape(random));
-    }
-    counting_cases(sink, dtype, random.pick({1, 17, 1025}));
+void movement_cases(Random& random, const Sink& sink, DType dtype) {
+  for (const DType to : all_dtypes) {
+    cast_cases(random, sink, dtype, to);
   }
-  for (const DType dtype : {uint8, float16, float32, int64, complex128}) {
+  for (const Shape& shape : degenerate_shapes()) {
+    copy_cases(random, sink, dtype, shape);
+  }
+  for (int round = 0; round < 24; ++round) {
+    copy_cases(random, sink, dtype, edge_shape(random));
+  }
+  counting_cases(sink, dtype, random.pick({1, 17, 1025}));
+  if (std::ranges::count(std::array{uint8, float16, float32, float64, int64, complex128}, dtype) >
+      0) {
     copy_cases(random, sink, dtype, large_shape(random));
   }
-  counting_cases(sink, float64, 140'009);
-  for (const std::int64_t n : {1, 8, 1021}) {
-    sink({"fftfreq of " + std::to_string(n), {}, [=](const Tensors&) { return fftfreq(n, 0.3); }});
+  if (dtype == float64) {
+    counting_cases(sink, dtype, 140'009);
+    for (const std::int64_t n : {1, 2, 7, 8, 1021}) {
+      sink({"fftfreq of " + std::to_string(n),
+            {},
+            [=](const Tensors&) { return fftfreq(n, 0.3); },
+            tolerance_of("fftfreq", dtype)});
+    }
   }
 }
 

@@ -31,7 +31,7 @@ void transform_cases(Random& random, const Sink& sink, DType dtype, const Shape&
   const bool in_place = random.one_in(2);
   const Input spectrum =
       draw_input(random, dtype, shape, Values::ordinary, writable_layout(random));
-  add(in_place ? "ifft in place" : "ifft", spectrum, [&](const Tensors& x) {
+  add(in_place ? "ifft in place" : "ifft", spectrum, [=](const Tensors& x) {
     if (!in_place) {
       return ifft(x[0], options);
     }
@@ -42,27 +42,25 @@ void transform_cases(Random& random, const Sink& sink, DType dtype, const Shape&
 
 }  // namespace
 
-void fft_cases(Random& random, const Sink& sink) {
-  for (const DType dtype : {complex64, complex128}) {
-    const auto batched = [&](std::int64_t n) {
-      Shape shape = random.pick<Shape>({{}, {1}, {3}, {8}, {17}, {2, 5}});
-      const auto axis = static_cast<int>(random.below(shape.size() + 1));
-      shape.insert(axis, n);
-      transform_cases(random, sink, dtype, shape, axis);
-    };
-    for (std::int64_t n = 1; n <= 40; ++n) {
-      batched(n);
-    }
-    for (const std::int64_t n :
-         {49, 64, 97, 121, 128, 210, 243, 256, 289, 309, 625, 1000, 1021, 1024, 2 * 1021, 2048}) {
-      batched(n);
-    }
-    for (const std::int64_t n : {4096, 10'007, 30'030, 131'072}) {
-      transform_cases(random, sink, dtype, {n}, 0);
-    }
-    transform_cases(random, sink, dtype, {515, 256}, 1);
-    transform_cases(random, sink, dtype, {60, 1031}, 0);
+void fft_cases(Random& random, const Sink& sink, DType dtype) {
+  const auto batched = [&](std::int64_t n) {
+    Shape shape = random.pick<Shape>({{}, {1}, {3}, {8}, {17}, {2, 5}});
+    const auto axis = static_cast<int>(random.below(shape.size() + 1));
+    shape.insert(axis, n);
+    transform_cases(random, sink, dtype, shape, axis);
+  };
+  for (std::int64_t n = 1; n <= 40; ++n) {
+    batched(n);
   }
+  for (const std::int64_t n :
+       {49, 64, 97, 121, 128, 210, 243, 256, 289, 309, 625, 1000, 1021, 1024, 2 * 1021, 2048}) {
+    batched(n);
+  }
+  for (const std::int64_t n : {4096, 10'007, 30'030, 131'072}) {
+    transform_cases(random, sink, dtype, {n}, 0);
+  }
+  transform_cases(random, sink, dtype, {515, 256}, 1);
+  transform_cases(random, sink, dtype, {60, 1031}, 0);
 }
 
 }  // namespace tenon::check

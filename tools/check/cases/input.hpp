@@ -22,6 +22,8 @@ enum class Layout {
   repeated_last,   ///< Stride 0 on the last axis.
 };
 
+inline constexpr int layout_count = 8;
+
 Layout any_layout(Random& random);
 /// One in which no element repeats.
 Layout writable_layout(Random& random);
@@ -31,6 +33,13 @@ class Input {
   /// `value` is asked for each row-major position in turn.
   Input(DType dtype, const Shape& shape, Layout layout,
         const std::function<Scalar(std::int64_t position)>& value);
+
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] Layout layout() const { return layout_; }
+
+  /// With only `count` of the positions along an axis.
+  [[nodiscard]] Input cut(std::size_t axis, std::int64_t first, std::int64_t count) const;
+  [[nodiscard]] Input made_dense() const;
 
   /// A new tensor in the current runtime. No kernel takes part in making it.
   [[nodiscard]] Tensor make() const;
@@ -48,6 +57,8 @@ std::int64_t count_of(const Shape& shape);
 
 /// 0-d, empty, prime, and on either side of the vector and block lengths.
 Shape edge_shape(Random& random);
+/// Those that every op meets, whatever the seed.
+std::vector<Shape> degenerate_shapes();
 /// Enough elements for work on them to be deferred and threaded.
 Shape large_shape(Random& random);
 

@@ -49,12 +49,12 @@ Tensor evaluate(const std::vector<Step>& steps, Tensors values) {
 
 class Chain {
  public:
-  Chain(Random& random, bool exact) : random_(random), exact_(exact) {
-    const DType main = random.one_in(2) ? random.pick({float32, float64}) : random.pick(all_dtypes);
+  Chain(Random& random, DType main, const Maps& maps, bool exact)
+      : random_(random), maps_(maps), exact_(exact) {
     const bool large = random.one_in(12);
     const Shape shape = large ? large_shape(random) : random.pick<Shape>({{4099}, {67, 71}});
     for (int left = large ? 2 : random.pick({1, 2, 3, 4, 20}); left > 0; --left) {
-      const DType dtype = random.one_in(4) ? random.pick(all_dtypes) : main;
+      const DType dtype = random.one_in(4) ? castable(main) : main;
       const Shape own = !inputs_.empty() && random.one_in(4) ? Shape{shape.back()} : shape;
       inputs_.push_back(draw_input(random, dtype, own, Values::mixed));
       dtypes_.push_back(dtype);
@@ -62,7 +62,8 @@ class Chain {
     steps_.push_back({TENON_OP_CAST, main, {0}});
     dtypes_.push_back(main);
     const std::size_t length = large ? 6 : random.pick({3, 6, 12, 40, 150});
-    while (steps_.size() < length) {
+    // With few ops, there may be no way on from a dtype.
+    for (std::size_t tries = 0; steps_.size() < length && tries < 2 * length; ++tries) {
       extend();
     }
   }
@@ -86,15 +87,26 @@ class Chain {
     return last();
   }
 
+  /// Any dtype that converts to and from `dtype`, or else that itself.
+  DType castable(DType dtype) {
+    const DType other = random_.pick(all_dtypes);
+    return maps_(TENON_OP_CAST, dtype) && maps_(TENON_OP_CAST, other) ? other : dtype;
+  }
+
   /// An earlier value, often an input, converted if need be.
   int earlier(DType dtype) {
     const auto value =
         static_cast<int>(random_.below(random_.one_in(2) ? inputs_.size() : dtypes_.size()));
-    return dtypes_[value] == dtype ? value : add({TENON_OP_CAST, dtype, {value}});
+    if (dtypes_[value] == dtype) {
+      return value;
+    }
+    return maps_(TENON_OP_CAST, dtypes_[value]) ? add({TENON_OP_CAST, dtype, {value}}) : last();
   }
 
   [[nodiscard]] bool allows(const OpInfo& op, DType dtype) const {
-    if (!op.takes(dtype) || (op.op == TENON_OP_POW && is_signed(dtype))) {
+    if (!op.takes(dtype) || !maps_(op.op, dtype) ||
+        !maps_(TENON_OP_INPUT, op.result_dtype(dtype)) ||
+        (op.op == TENON_OP_POW && is_signed(dtype))) {
       return false;
     }
     // The sign of a computed NaN is open, and these two would show it.
@@ -110,16 +122,20 @@ class Chain {
     const int x = last();
     const DType dtype = dtypes_[x];
     if (random_.one_in(12)) {
-      const DType to = random_.pick(all_dtypes);
-      add({TENON_OP_CAST, to, {x}});
-    } else if (dtype == boolean && random_.one_in(2)) {
-      const DType to = dtypes_[random_.below(inputs_.size())];
+      add({TENON_OP_CAST, castable(dtype), {x}});
+      return;
+    }
+    const DType to = dtypes_[random_.below(inputs_.size())];
+    if (dtype == boolean && random_.one_in(2) && maps_(TENON_OP_WHERE, to) &&
+        maps_(TENON_OP_CAST, dtype)) {
       add({TENON_OP_WHERE, to, {x, earlier(to), earlier(to)}});
-    } else {
-      OpInfo op = random_.pick(elementwise_ops);
-      while (!allows(op, dtype)) {
-        op = random_.pick(elementwise_ops);
-      }
+      return;
+    }
+    std::vector<OpInfo> ops;
+    std::ranges::copy_if(elementwise_ops, std::back_inserter(ops),
+                         [&](const OpInfo& op) { return allows(op, dtype); });
+    if (!ops.empty()) {
+      const OpInfo op = random_.pick(ops);
       Step step{op.op, op.result_dtype(dtype), {x}};
       if (op.arity == 2 && dtype != boolean && random_.one_in(3)) {
         step.number = 1 + random_.below(3);
@@ -129,13 +145,14 @@ class Chain {
       }
       add(step);
       // Without fresh data, a long chain would soon be constant.
-      if (step.dtype != boolean && random_.one_in(2)) {
+      if (step.dtype != boolean && random_.one_in(2) && maps_(TENON_OP_ADD, step.dtype)) {
         add({TENON_OP_ADD, step.dtype, {last(), earlier(step.dtype)}});
       }
     }
   }
 
   Random& random_;
+  const Maps& maps_;
   bool exact_;
   std::vector<Input> inputs_;
   std::vector<Step> steps_;
@@ -144,9 +161,9 @@ class Chain {
 
 }  // namespace
 
-void exact_chain_cases(Random& random, const Sink& sink) {
-  for (int round = 0; round < 100; ++round) {
-    Case example = Chain(random, true).as_case();
+void exact_chain_cases(Random& random, const Sink& sink, DType dtype, const Maps& maps) {
+  for (int round = 0; round < (dtype == float32 || dtype == float64 ? 28 : 4); ++round) {
+    Case example = Chain(random, dtype, maps, true).as_case();
     sink(example);
     if (random.one_in(3)) {
       example.call += ", then argmax";
@@ -156,9 +173,9 @@ void exact_chain_cases(Random& random, const Sink& sink) {
   }
 }
 
-void rounded_chain_cases(Random& random, const Sink& sink) {
-  for (int round = 0; round < 50; ++round) {
-    Case example = Chain(random, false).as_case();
+void rounded_chain_cases(Random& random, const Sink& sink, DType dtype, const Maps& maps) {
+  for (int round = 0; round < (dtype == float32 || dtype == float64 ? 14 : 2); ++round) {
+    Case example = Chain(random, dtype, maps, false).as_case();
     sink(example);
     const int axis = random.pick({0, -1});
     example.call += ", then the finite values' sum along " + std::to_string(axis);

@@ -44,27 +44,40 @@ struct Reductions {
     const Input input = draw_input(random, dtype, shape, values);
     sink({call("sum"),
           {input},
-          [&](const Tensors& x) { return sum(x[0], axes); },
+          [axes = axes](const Tensors& x) { return sum(x[0], axes); },
           tolerance_of("sum", dtype),
-          [&](const Tensors& x, const Tensor&) { return sum(magnitudes(x[0]), axes); }});
+          [axes = axes](const Tensors& x, const Tensor&) { return sum(magnitudes(x[0]), axes); }});
     sink({call("mean"),
           {input},
-          [&](const Tensors& x) { return mean(x[0], axes); },
+          [axes = axes](const Tensors& x) { return mean(x[0], axes); },
           tolerance_of("mean", dtype),
-          [&](const Tensors& x, const Tensor&) { return mean(magnitudes(x[0]), axes); }});
+          [axes = axes](const Tensors& x, const Tensor&) { return mean(magnitudes(x[0]), axes); }});
     sink({call("var"),
           {input},
-          [&](const Tensors& x) { return var(x[0], axes); },
+          [axes = axes](const Tensors& x) { return var(x[0], axes); },
           tolerance_of("var", dtype),
-          [&](const Tensors& x, const Tensor&) { return mean(square(magnitudes(x[0])), axes); }});
+          [axes = axes](const Tensors& x, const Tensor&) {
+            return mean(square(magnitudes(x[0])), axes);
+          }});
   }
 
   void product() const {
     // A repeated factor repeats its rounding error, and may take the product out of range.
     sink({call("prod"),
           {draw_input(random, dtype, shape, Values::near_one, writable_layout(random))},
-          [&](const Tensors& x) { return prod(x[0], axes); },
+          [axes = axes](const Tensors& x) { return prod(x[0], axes); },
           tolerance_of("prod", dtype, terms())});
+  }
+
+  /// Integers are otherwise widened first, so that a kernel would meet only those of 64 bits.
+  void narrow() const {
+    const Input input = draw_input(random, dtype, shape, Values::near_one);
+    sink({call("sum") + " without widening", {input}, [axes = axes](const Tensors& x) {
+            return sum(x[0], axes, false, x[0].dtype());
+          }});
+    sink({call("prod") + " without widening", {input}, [axes = axes](const Tensors& x) {
+            return prod(x[0], axes, false, x[0].dtype());
+          }});
   }
 
   void extremes(Values values) const {
@@ -78,7 +91,7 @@ struct Reductions {
                                                                  {"any", any},
                                                                  {"all", all}}) {
       Case example{call(row.first), {input}, {}, tolerance_of(row.first, dtype)};
-      example.run = [&](const Tensors& x) { return row.second(x[0], axes, true); };
+      example.run = [row, axes = axes](const Tensors& x) { return row.second(x[0], axes, true); };
       if (terms() > 0) {
         sink(example);
       }
@@ -104,39 +117,43 @@ void scans(Random& random, const Sink& sink, DType dtype, const Shape& shape, st
 
 }  // namespace
 
-void reduction_cases(Random& random, const Sink& sink) {
-  for (const DType dtype : all_dtypes) {
-    for (int round = 0; round < 24; ++round) {
-      const Shape shape = edge_shape(random);
-      const Reductions reductions{random, sink, dtype, shape, some_axes(random, shape)};
-      reductions.sums(random.pick({Values::ordinary, Values::tied}));
-      reductions.product();
-      reductions.extremes(random.pick({Values::ordinary, Values::spread, Values::tied}));
-    }
-    for (int round = 0; round < (dtype == float32 || dtype == float64 ? 5 : 1); ++round) {
-      const Shape shape = large_shape(random);
-      const Reductions reductions{random, sink, dtype, shape, some_axes(random, shape)};
-      reductions.sums(Values::positive);
-      reductions.product();
-      reductions.extremes(random.pick({Values::ordinary, Values::tied}));
+void reduction_cases(Random& random, const Sink& sink, DType dtype) {
+  std::vector<Shape> shapes = degenerate_shapes();
+  for (int round = 0; round < 24; ++round) {
+    shapes.push_back(edge_shape(random));
+  }
+  for (const Shape& shape : shapes) {
+    const Reductions reductions{random, sink, dtype, shape, some_axes(random, shape)};
+    reductions.sums(random.pick({Values::ordinary, Values::tied}));
+    reductions.product();
+    reductions.extremes(random.pick({Values::ordinary, Values::spread, Values::tied}));
+    if (is_integer(dtype)) {
+      reductions.narrow();
     }
   }
-  Reductions{random, sink, float32, {200'003, 2}, {0}}.sums(Values::positive);
+  for (int round = 0; round < (dtype == float32 || dtype == float64 ? 5 : 1); ++round) {
+    const Shape shape = large_shape(random);
+    const Reductions reductions{random, sink, dtype, shape, some_axes(random, shape)};
+    reductions.sums(Values::positive);
+    reductions.product();
+    reductions.extremes(random.pick({Values::ordinary, Values::tied}));
+  }
+  if (dtype == float32) {
+    Reductions{random, sink, dtype, {200'003, 2}, {0}}.sums(Values::positive);
+  }
 }
 
-void scan_cases(Random& random, const Sink& sink) {
-  for (const DType dtype : all_dtypes) {
-    for (int round = 0; round < 16; ++round) {
-      const Shape shape = round == 0 ? large_shape(random) : edge_shape(random);
-      if (!shape.empty()) {
-        const std::int64_t axis = random.below(shape.size());
-        scans(random, sink, dtype, shape, axis, random.pick({Values::ordinary, Values::tied}));
-      }
+void scan_cases(Random& random, const Sink& sink, DType dtype) {
+  for (int round = 0; round < 16; ++round) {
+    const Shape shape = round == 0 ? large_shape(random) : edge_shape(random);
+    if (!shape.empty()) {
+      const std::int64_t axis = random.below(shape.size());
+      scans(random, sink, dtype, shape, axis, random.pick({Values::ordinary, Values::tied}));
     }
-    // NaNs meet in lines that advance side by side, and that threads share.
-    if (is_inexact(dtype)) {
-      scans(random, sink, dtype, {373, 379}, 0, Values::tied);
-    }
+  }
+  // NaNs meet in lines that advance side by side, and that threads share.
+  if (is_inexact(dtype)) {
+    scans(random, sink, dtype, {373, 379}, 0, Values::tied);
   }
 }
 

@@ -26,7 +26,8 @@ constexpr Row rows[] = {
     {"add subtract negative remainder copysign nextafter conj real_part imag_part make_complex "
      "floor ceil trunc round isnan isinf isfinite signbit equal not_equal less less_equal "
      "bitwise_and bitwise_or bitwise_xor bitwise_invert bitwise_left_shift bitwise_right_shift "
-     "argmin argmax any all", exact, exact},
+     "argmin argmax any all astype where copy assign stack concatenate full eye linspace arange "
+     "chain take take_along_axis put sort argsort rand randint", exact, exact},
     // One answer too, but any of the operands that are equal, or that are NaN, may be returned.
     {"maximum minimum max min", unsigned_zeros(0), {.signed_zeros = false, .one_complex_nan = true}},
     // One answer for reals. A complex product is within sqrt(5) / 2 epsilons of its magnitude, and
@@ -55,7 +56,9 @@ constexpr Row rows[] = {
     {"prod cumprod det", unsigned_zeros(4), unsigned_zeros(6)},
     // At the scale of the largest element. The matrices have condition numbers below 10, and an
     // FFT's error grows only as the root of log n, three times over in Bluestein's method.
-    {"cholesky solve inv fft", unsigned_zeros(16), unsigned_zeros(16)},
+    {"cholesky solve inv fft ifft rfft irfft", unsigned_zeros(16), unsigned_zeros(16)},
+    // k / (n * spacing), in any order: up to three roundings on each side.
+    {"fftfreq", {4}, exact},
     // At scale 4, about the largest radius: the rounding of an angle up to 2 pi is worth 4 ULP.
     {"randn", unsigned_zeros(8), unsigned_zeros(8)},
 };
@@ -73,6 +76,20 @@ Tolerance tolerance_of(std::string_view name, DType dtype, std::int64_t terms) {
     }
   }
   throw std::out_of_range("no tolerance is stated for " + std::string(name));
+}
+
+std::string tolerance_table() {
+  const auto cell = [](Tolerance tolerance) {
+    const std::string ulps = std::to_string(static_cast<int>(tolerance.ulps));
+    return (tolerance.ulps == 0 ? "exact" : ulps) + (tolerance.signed_zeros ? "" : ", ±0") +
+           (tolerance.one_complex_nan ? ", any NaN" : "");
+  };
+  std::string text = "| ops | real | complex |\n|---|---|---|\n";
+  for (const Row& row : rows) {
+    text.append("| ").append(row.names);
+    text += " | " + cell(row.real) + " | " + cell(row.complex) + " |\n";
+  }
+  return text;
 }
 
 }  // namespace tenon::check

@@ -91,7 +91,9 @@ Outcome outcome_of(const Tensor& result) {
 Outcome run(const Case& example, const Runtime& runtime) {
   const Use scope = use(runtime);
   try {
-    return outcome_of(example.run(make_inputs(example)));
+    // The inputs are released first, while work on them may still be queued.
+    const Tensor result = example.run(make_inputs(example));
+    return outcome_of(result);
   } catch (const Error& error) {
     return {error.what()};
   }
@@ -113,11 +115,11 @@ Expectation::Expectation(const Case& example, const Runtime& oracle)
 }
 
 std::string Expectation::mismatch(const Outcome& actual) const {
-  return with_case(first_difference(actual, false));
+  return first_difference(actual, false);
 }
 
 std::string Expectation::bit_mismatch(const Outcome& actual) const {
-  return with_case(first_difference(actual, true));
+  return first_difference(actual, true);
 }
 
 std::string Expectation::first_difference(const Outcome& actual, bool bitwise) const {
@@ -152,17 +154,6 @@ std::string Expectation::describe_element(const Outcome& actual, std::int64_t po
     }
   }
   return text;
-}
-
-std::string Expectation::with_case(const std::string& difference) const {
-  if (difference.empty()) {
-    return {};
-  }
-  std::string text = case_.call;
-  for (const Input& input : case_.inputs) {
-    text += " [" + input.describe() + "]";
-  }
-  return text + ": " + difference;
 }
 
 }  // namespace tenon::check

@@ -8,8 +8,10 @@ namespace tenon::check {
 namespace {
 
 Input draw_indices(Random& random, const Shape& shape, std::int64_t length) {
+  // The host needs `map` for negative indices, which a backend may lack.
+  const std::int64_t least = random.one_in(2) ? -length : 0;
   return {int64, shape, any_layout(random),
-          [&](std::int64_t) { return random.below(2 * length) - length; }};
+          [&](std::int64_t) { return least + random.below(length - least); }};
 }
 
 void index_cases(Random& random, const Sink& sink, DType dtype, const Shape& shape, int axis) {
@@ -27,7 +29,7 @@ void index_cases(Random& random, const Sink& sink, DType dtype, const Shape& sha
   const std::vector inputs{draw_input(random, dtype, shape, Values::tied, writable_layout(random)),
                            list, draw_input(random, dtype, picked, Values::tied)};
   for (const bool accumulate : {false, true}) {
-    sink({(accumulate ? "accumulating put" : "put") + along, inputs, [=](const Tensors& x) {
+    sink({(accumulate ? "put accumulating" : "put") + along, inputs, [=](const Tensors& x) {
             put(x[0], x[1], x[2], axis, accumulate);
             return x[0];
           }});
@@ -47,18 +49,16 @@ void sort_cases(Random& random, const Sink& sink, DType dtype, const Shape& shap
 
 }  // namespace
 
-void ordering_cases(Random& random, const Sink& sink) {
-  for (const DType dtype : all_dtypes) {
-    for (int round = 0; round < 24; ++round) {
-      const Shape shape = round == 0 ? large_shape(random) : edge_shape(random);
-      if (shape.empty()) {
-        continue;
-      }
-      const auto axis = static_cast<int>(random.below(shape.size()));
-      sort_cases(random, sink, dtype, shape, axis);
-      if (shape[axis] > 0) {
-        index_cases(random, sink, dtype, shape, axis);
-      }
+void ordering_cases(Random& random, const Sink& sink, DType dtype) {
+  for (int round = 0; round < 24; ++round) {
+    const Shape shape = round == 0 ? large_shape(random) : edge_shape(random);
+    if (shape.empty()) {
+      continue;
+    }
+    const auto axis = static_cast<int>(random.below(shape.size()));
+    sort_cases(random, sink, dtype, shape, axis);
+    if (shape[axis] > 0) {
+      index_cases(random, sink, dtype, shape, axis);
     }
   }
 }

@@ -1,0 +1,193 @@
+"""`tenon check` passes honest plugins, and fails each wrong one for its own reason."""
+
+import json
+import re
+import shlex
+import shutil
+
+import pytest
+
+ABS = ["--op", "abs", "--dtype", "float64"]
+MEAN = ["--op", "mean", "--dtype", "float32"]
+
+
+def faulty(tenon, variant="host"):
+    return str(tenon.tree / "tests" / "faulty" / f"{variant}.so")
+
+
+def double(tenon, name):
+    return str(tenon.tree / "tests" / "doubles" / name / f"{name}.so")
+
+
+def check_fault(tenon, fault, selection=ABS, variant="host", status=1):
+    plugin = faulty(tenon, variant)
+    return tenon.json("check", plugin, "--param", f"fault={fault}", *selection, status=status)
+
+
+# The fault, the plugin's memory, what is run, and patterns for the case and for the reason.
+FAULTS = [
+    ("one_ulp", "host", ABS, r"abs \[float64 \(\) ", r"expected .*with the map kernel hidden"),
+    ("negative_zero", "host", ABS, r"\((1, 1|1,)\) dense", r"expected 0, got -0"),
+    ("nan", "host", ABS, r"\((1, 1|1,)\) dense", r"expected nan, got 0"),
+    ("float32", "host", ["--op", "abs"], r"abs \[float32", r"element 0: expected"),
+    ("tail", "host", ABS, r"\((9,|3, 3|1, 9)\) dense", r"element 8: expected"),
+    ("negative_stride", "host", ABS, r"\((2,|1, 2|2, 1)\) reversed", r"element 0: expected"),
+    ("zero_stride", "host", ABS, r"\((1, 2|2, 1|2,)\) repeated", r"element 1: expected"),
+    ("offset", "host", ABS, r"\((1, 1|1,)\) (offset|padded)", r"element 0: expected"),
+    ("running_sum", "host", MEAN, r"mean over", r"element \d+: expected"),
+    ("overrun", "host", ABS, r"\(\) ", r"abs kernel wrote outside its output, 8 bytes from"),
+    ("overrun", "queued", ABS, r"\(\) ", r"abs kernel wrote outside its output, 8 bytes from"),
+    ("underrun", "host", ABS, r"\(\) ", r"abs kernel wrote outside its output, -8 bytes from"),
+    ("fills_gaps", "host", ["--op", "assign"], r"\(2,\) stepped", r"copy kernel wrote outside"),
+    ("changes_input", "host", ABS, r"^abs", r"abs kernel changed an input"),
+    ("changes_input", "queued", ABS, r"^abs", r"abs kernel changed an input"),
+    ("leak", "host", ABS, r"^abs", r"it leaks"),
+    ("device_leak", "queued", ABS, r"^abs", r"it leaks: memory grew by about 256 bytes"),
+    ("declines_late", "host", ABS, r"\(3, 11\)", r"supports took a call .* declined: not today"),
+    ("fickle", "host", ABS, r"^abs", r"supports gave two answers"),
+    ("writes_and_declines", "host", ABS, r"^abs", r"wrote to its output and then declined"),
+    ("race", "host", MEAN, r"mean on several threads at once", r"element 0: expected"),
+    ("fails", "host", ABS, r"^abs", r"abs kernel failed with status 2: out of order"),
+    ("lost", "queued", ABS, r"^abs", r"abs kernel failed with status 4"),
+    ("logs_error", "host", ABS, r"^abs", r"logged an error: faulty: a barrier is missing"),
+    ("crash", "host", ABS, r"abs \[float64 \(3, 11\)", r"it crashed \(Abort"),
+    ("exit", "host", ABS, r"abs \[float64 \(3, 11\)", r"it exited"),
+    ("hang", "host", [*ABS, "--timeout", "3"], r"abs \[float64 \(3, 11\)", r"it hung for 3 s"),
+    ("crash_on_close", "host", ABS, r"closing the plugin", r"it crashed"),
+    ("misaligned", "host", ABS, r"memory", r"not aligned to 64"),
+    ("dirty_zeros", "queued", ABS, r"memory", r"zeros gave memory that is not zero"),
+    ("late_source", "queued", ABS, r"memory", r"array read its source after it had returned"),
+    ("early_release", "queued", ABS, r"^abs", r"got 0.*passed when each kernel ran alone"),
+    ("out_of_order", "queued", ABS, r"^abs", r"element 0: expected"),
+]
+
+
+@pytest.mark.parametrize("row", FAULTS, ids=[f"{row[0]}-{row[1]}" for row in FAULTS])
+def test_a_wrong_plugin_fails_for_its_reason_and_the_command_repeats_that(tenon, row):
+    fault, variant, selection, case, reason = row
+    first = check_fault(tenon, fault, selection, variant)["failures"][0]
+    again = tenon.json(*shlex.split(first["command"])[1:], status=1)["failures"][0]
+    for failure in (first, again):
+        assert re.search(case, failure["case"])
+        assert re.search(reason, failure["reason"])
+    assert again["case"] == first["case"]
+
+
+@pytest.mark.parametrize("variant", ["host", "queued"])
+def test_without_a_fault_the_same_plugin_passes_on_every_kernel(tenon, variant):
+    report = tenon.json("check", faulty(tenon, variant))
+    assert report["success"]
+    assert set(report["kernels"]) == {"abs", "copy", "map", "mean"}
+    assert all(report["kernels"].values())
+
+
+def test_a_fault_in_one_dtype_fails_only_that_cell(tenon):
+    cells = check_fault(tenon, "float32", ["--op", "abs"])["ops"]["abs"]
+    assert cells["float32"]["failed"] > 0
+    assert cells["float64"]["failed"] == 0 < cells["float64"]["passed"]
+
+
+def test_a_plugin_that_declines_everything_has_passed_nothing(tenon):
+    report = check_fault(tenon, "declines_all", [])
+    assert report["total"]["passed"] == report["total"]["failed"] == 0
+    assert report["total"]["fell_back"] > 0
+    assert not report["success"]
+
+
+def test_a_kernel_may_decline_on_seeing_the_data(tenon):
+    report = check_fault(tenon, "declines_negatives", status=0)
+    assert report["fallbacks"]["faulty declined: it is negative"] > 0
+
+
+def test_one_kernel_with_default_capabilities_is_checked_for_that_alone(tenon):
+    report = tenon.json("check", double(tenon, "tiny"))
+    assert {op: list(cells) for op, cells in report["ops"].items()} == {"abs": ["float64"]}
+    assert report["kernels"] == {"abs": report["total"]["passed"]}
+    assert report["total"]["needed_no_kernel"] > 0
+
+
+def test_the_kernels_that_the_host_could_lower_are_reached(tenon):
+    kernels = tenon.json("check", double(tenon, "protocol"))["kernels"]
+    assert set(kernels) == {"copy", "concatenate", "stack", "mean", "fftfreq", "reduce"}
+    assert all(kernels.values())
+
+
+@pytest.mark.usefixtures("cpu_tbb")
+@pytest.mark.parametrize(
+    "declared",
+    [
+        '"software": true',
+        '"strided": false, "alignment": 256, "max_buffer_bytes": 65536',
+        '"map": {"ops": ["add", "negative"], "max_instructions": 4, "max_inputs": 2}',
+    ],
+)
+def test_a_device_with_its_own_memory_passes_and_its_refusals_are_counted(tenon, declared):
+    ops = [f"--op={op}" for op in ("add", "chain", "fft", "put", "solve", "einsum")]
+    plugin = [double(tenon, "remote"), "--param", f"declare='{declared}'"]
+    report = tenon.json("check", *plugin, "--dtype", "complex64", *ops)
+    assert all(cells["complex64"]["passed"] > 0 for cells in report["ops"].values())
+    assert any("odd length" in reason for reason in report["fallbacks"])
+    assert report["kernels"]["einsum"] == 0
+
+
+@pytest.mark.parametrize(
+    ("example", "ops"),
+    [("eigen", ["matmul", "einsum"]), ("queued", ["add", "sqrt", "stack", "sum"])],
+)
+def test_the_example_plugins_pass(tenon, example, ops):
+    plugin = tenon.tree / "examples" / "plugins" / f"{example}.so"
+    if not plugin.exists():
+        pytest.skip("the examples were not built")
+    report = tenon.json("check", plugin, *(f"--op={op}" for op in ops))
+    assert all(report["ops"][op]["float64"]["passed"] > 0 for op in ops)
+
+
+def test_a_plugin_is_found_by_name_by_device_or_as_the_default(tenon, tmp_path, monkeypatch):
+    shutil.copy(faulty(tenon, "queued"), tmp_path)
+    monkeypatch.setenv("TENON_PLUGIN_PATH", str(tmp_path))
+    for arguments in (["faulty"], ["faulty:0"], ["--backend", "faulty"], ["queued.so"]):
+        assert tenon.json("check", *arguments, *ABS)["device"] == "faulty:0"
+    assert "no device 1" in tenon.error("check", "faulty:1")
+    shutil.copy(double(tenon, "tiny"), tmp_path)
+    assert tenon.json("check")["backend"] == "tiny"
+
+
+def test_the_text_has_the_table_and_a_failure_and_progress_goes_elsewhere(tenon):
+    process = tenon("check", faulty(tenon), "--param", "fault=float32", "--op", "abs", status=1)
+    assert re.search(r"op +f32 +f64\nabs +FAIL +\d+\*\n", process.out)
+    assert re.search(r"repeat: \S*tenon'? check .* --case abs/float32/\d+\n", process.out)
+    assert process.out.splitlines()[-1].startswith("FAILED: ")
+    assert "[2/2] abs/float64" in process.err
+
+
+def test_what_a_plugin_prints_stays_out_of_the_report(tenon):
+    process = tenon("check", faulty(tenon), "--param", "fault=prints", *ABS, "--json")
+    assert json.loads(process.out)["success"]
+    assert "chatter" in process.err
+
+
+def test_the_seed_decides_the_cases(tenon):
+    def reason(seed):
+        report = check_fault(tenon, "float32", ["--op", "abs", "--seed", seed])
+        return report["failures"][0]["reason"]
+
+    assert reason("1") == reason("1") != reason("2")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["--op", "sine"], 2, "unknown op 'sine'"),
+        (["--dtype", "float"], 2, "unknown dtype 'float'"),
+        (["--case", "sin/int8/3"], 2, "unknown case 'sin/int8'"),
+        (["--param", "isa"], 2, "expected --param KEY=VALUE"),
+        (["--timeout", "0"], 2, "expected a timeout of 1 or more"),
+        (["reference"], 1, "expected a plugin, got reference"),
+        (["nobody"], 1, "unknown backend"),
+        (["absent.so"], 1, "there is no such file"),
+        (["text.so"], 1, "text.so is not a usable plugin"),
+    ],
+)
+def test_a_wrong_request_is_refused_with_its_cause(tenon, tmp_path, arguments, status, message):
+    (tmp_path / "text.so").write_text("not a library")
+    assert message in tenon.error("check", *arguments, status=status)

@@ -1,0 +1,63 @@
+#include "contract/leaks.hpp"
+
+#include <fmt/core.h>
+
+#include "run/system.hpp"
+
+namespace tenon::check {
+namespace {
+
+constexpr int most_runs = 1024;
+constexpr std::int64_t least_bytes_a_run = 8;
+/// A large leak needs few runs to be sure of, and many would fill the memory.
+constexpr std::int64_t plain_bytes = 128 << 20;
+
+struct Held {
+  std::int64_t heap;
+  std::int64_t reported;
+};
+
+Held held_now(const Device& device) {
+  tenon_usage usage{sizeof usage};
+  if (device.table.usage != nullptr) {
+    device.table.usage(device.handle, &usage);
+  }
+  return {heap_bytes(), static_cast<std::int64_t>(usage.bytes_in_use)};
+}
+
+std::int64_t growth(const Device& device, const Held& since) {
+  const Held now = held_now(device);
+  return std::max(now.heap - since.heap, now.reported - since.reported);
+}
+
+/// Whether memory grew with `runs` more.
+bool grows(const Device& device, const std::function<void()>& work, int runs) {
+  const Held before = held_now(device);
+  for (int run = 0; run < runs; ++run) {
+    work();
+  }
+  return growth(device, before) >= least_bytes_a_run * runs;
+}
+
+}  // namespace
+
+std::string find_leak(const Device& device, const std::function<void()>& work, int runs) {
+  const Held start = held_now(device);
+  int total = 0;
+  for (; runs <= most_runs && (total < 16 || growth(device, start) < plain_bytes); runs *= 4) {
+    if (!grows(device, work, runs)) {
+      return {};
+    }
+    total += runs;
+  }
+  if (device.table.empty_cache != nullptr) {
+    device.table.empty_cache(device.handle);
+  }
+  const std::int64_t each = growth(device, start) / total;
+  if (each < least_bytes_a_run) {
+    return {};
+  }
+  return fmt::format("it leaks: memory grew by about {} bytes in each of {} runs", each, total);
+}
+
+}  // namespace tenon::check

@@ -1,0 +1,165 @@
+#include "run/worker.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tenon/error.hpp>
+
+#include "cases/batches.hpp"
+#include "cases/shrink.hpp"
+#include "contract/memory.hpp"
+#include "run/claims.hpp"
+#include "run/examiner.hpp"
+
+namespace tenon::check {
+namespace {
+
+constexpr std::size_t most_in_race = 6;
+
+bool selects(const std::vector<std::string>& wanted, std::string_view word) {
+  return wanted.empty() || std::ranges::count(wanted, word) > 0;
+}
+
+std::string names_of(const core::SlotSet& slots) {
+  std::string text;
+  for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+    if (slots[slot]) {
+      text.append(text.empty() ? "" : " ").append(kernel_slots[slot].name);
+    }
+  }
+  return text;
+}
+
+/// From the smallest to the largest.
+std::vector<Proven> spread(const std::vector<Proven>& cases) {
+  const std::size_t count = std::min(cases.size(), most_in_race);
+  std::vector<Proven> some;
+  for (std::size_t i = 1; i <= count; ++i) {
+    some.push_back(cases[(i * cases.size() / count) - 1]);
+  }
+  return some;
+}
+
+class Worker {
+ public:
+  Worker(const Request& request, const Subject& subject, Journal& journal)
+      : request_(request), subject_(subject), journal_(journal), examiner_(subject) {}
+
+  /// Returns whether it came to the end.
+  bool run() {
+    const std::vector<Batch> plan = planned();
+    core::SlotSet kernels;
+    for (std::size_t slot = 0; slot < kernels.size(); ++slot) {
+      kernels[slot] = device_.table.*kernel_slots[slot].kernel != nullptr;
+    }
+    journal_.write(Event::subject, {subject_.name, device_.declared.summary.device, subject_.path,
+                                    std::to_string(plan.size()), names_of(kernels)});
+    journal_.write(Event::step, {"", "", "", "allocating and copying memory"});
+    if (const auto memory = attempt([&] { check_memory(device_); }); !memory) {
+      journal_.write(Event::failure, {memory.error().what()});
+      return false;
+    }
+    return std::ranges::all_of(plan, [&](const Batch& batch) { return run(batch); });
+  }
+
+ private:
+  /// How one op has fared in a batch.
+  struct Record {
+    std::vector<Proven> passed;
+    bool has_failed = false;
+  };
+
+  [[nodiscard]] std::vector<Batch> planned() const {
+    const core::Declaration& declared = device_.declared;
+    std::vector<Batch> plan =
+        batches(request_.seed, [&](tenon_op op, DType dtype) { return declared.maps(op, dtype); });
+    for (Batch& batch : plan) {
+      std::erase_if(batch.ops, [&](const std::string& op) {
+        return !selects(request_.ops, op) || !claims(declared, op, batch.dtype);
+      });
+    }
+    std::erase_if(plan, [&](const Batch& batch) {
+      return batch.ops.empty() || batch.suite == "rounded-chains" ||
+             !selects(request_.dtypes, name(batch.dtype)) ||
+             (!request_.only_case.empty() && request_.only_batch() != batch.name);
+    });
+    return plan;
+  }
+
+  bool run(const Batch& batch) {
+    journal_.write(Event::batch, {batch.name});
+    const std::vector<Case> cases = batch.cases();
+    const bool only_one = request_.only_case != request_.only_batch();
+    std::map<std::string, Record> records;
+    for (std::size_t number = 0; number < cases.size(); ++number) {
+      const std::string id = batch.name + "/" + std::to_string(number);
+      const Case& example = cases[number];
+      if (selects(batch.ops, example.op()) && (!only_one || id == request_.only_case)) {
+        examine(example, batch.dtype, id, records[example.op()]);
+      }
+      if (examiner_.device_is_lost()) {
+        return false;
+      }
+    }
+    for (const auto& [op, record] : records) {
+      if (!only_one && !record.has_failed && !record.passed.empty()) {
+        journal_.write(Event::step, {op, std::string(name(batch.dtype)), batch.name,
+                                     op + " on several threads at once"});
+        if (const std::string wrong = examiner_.race(spread(record.passed)); !wrong.empty()) {
+          journal_.write(Event::failure, {wrong});
+        }
+      }
+    }
+    return true;
+  }
+
+  void examine(const Case& example, DType dtype, const std::string& id, Record& record) {
+    const auto announce = [&](const Case& next) {
+      journal_.write(Event::step, {example.op(), std::string(name(dtype)), id, next.describe()});
+    };
+    announce(example);
+    Finding finding = examiner_.judge(example);
+    if (finding.verdict == Verdict::failed && !record.has_failed) {
+      const Case smallest = shrink(example, [&](const Case& candidate) {
+        announce(candidate);
+        const std::string wrong = examiner_.failure(candidate);
+        finding.detail = wrong.empty() ? finding.detail : wrong;
+        return !wrong.empty();
+      });
+      announce(smallest);
+    } else if (finding.verdict == Verdict::passed && !record.has_failed) {
+      finding.detail = examiner_.leak(example, record.passed.empty());
+      finding.verdict = finding.detail.empty() ? Verdict::passed : Verdict::failed;
+      record.passed.push_back({&example, finding.expectation});
+    }
+    record.has_failed = record.has_failed || finding.verdict == Verdict::failed;
+    journal_.write(Event::verdict, {std::to_string(static_cast<int>(finding.verdict)),
+                                    finding.detail, names_of(finding.kernels)});
+  }
+
+  const Request& request_;
+  const Subject& subject_;
+  Journal& journal_;
+  Examiner examiner_;
+  const Device& device_ = Inspector::instance().device();
+};
+
+}  // namespace
+
+void work(const Request& request, const Config& config) {
+  Journal journal{std::chrono::seconds(request.timeout)};
+  journal.write(Event::step, {"", "", "", "loading and opening the plugin"});
+  bool is_complete = false;
+  try {
+    const Subject subject = open_subject(request, config);
+    is_complete = Worker(request, subject, journal).run();
+    journal.write(Event::step, {"", "", "", "closing the plugin"});
+  } catch (const Error& error) {
+    journal.write(Event::error, {std::to_string(static_cast<int>(error.kind())), error.what()});
+  }
+  if (const std::string breach = Inspector::instance().take().breach; !breach.empty()) {
+    journal.write(Event::failure, {breach});
+  }
+  journal.write(Event::finished, {is_complete ? "all" : "some"});
+}
+
+}  // namespace tenon::check
