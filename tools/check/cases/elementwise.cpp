@@ -131,6 +131,9 @@ void op_cases(Random& random, const Sink& sink, const OpInfo& op, DType dtype) {
   for (const Shape& shape : degenerate_shapes()) {
     sink(random_case(random, op, dtype, shape, Values::ordinary));
   }
+  Shape deepest = Shape::filled(TENON_MAX_RANK, 1);
+  deepest[0] = deepest[13] = deepest[TENON_MAX_RANK - 1] = 2;
+  sink(random_case(random, op, dtype, deepest, Values::ordinary));
   for (int layout = 0; layout < layout_count; ++layout) {
     sink(layout_case(random, op, dtype, static_cast<Layout>(layout)));
   }

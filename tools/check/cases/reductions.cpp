@@ -138,6 +138,15 @@ void reduction_cases(Random& random, const Sink& sink, DType dtype) {
     reductions.product();
     reductions.extremes(random.pick({Values::ordinary, Values::tied}));
   }
+  if (is_inexact(dtype)) {
+    // A sum that starts from its first term would be -0.
+    const auto zero = [](std::int64_t) { return std::complex(-0.0, -0.0); };
+    for (const std::int64_t length : {1, 67}) {
+      sink({"sum of negative zeros",
+            {Input(dtype, {length}, Layout::dense, zero)},
+            [](const Tensors& x) { return sum(x[0]); }});
+    }
+  }
   if (dtype == float32) {
     Reductions{random, sink, dtype, {200'003, 2}, {0}}.sums(Values::positive);
   }

@@ -48,7 +48,8 @@ constexpr Row rows[] = {
 
     // At the scale of the sum of the terms' magnitudes. A pairwise sum stays below this at any
     // length; a running sum of 100,000 positive terms does not.
-    {"sum mean", unsigned_zeros(8), unsigned_zeros(8)},
+    {"sum", {8}, {8}},
+    {"mean", unsigned_zeros(8), unsigned_zeros(8)},
     {"var", {16}, {16}},
     {"matmul einsum", unsigned_zeros(8), unsigned_zeros(8)},
     // Times the root of the number of terms, as independent roundings add up.
