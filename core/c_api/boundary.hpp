@@ -73,10 +73,12 @@ tenon_status produce(T* result, const Body& body,
   return status;
 }
 
+inline tenon_tensor* new_handle(Tensor tensor) { return new tenon_tensor{std::move(tensor)}; }
+
 template <class Body>
 tenon_status make(tenon_tensor** result, const Body& body,
                   const char* function = __builtin_FUNCTION()) noexcept {
-  return produce(result, [&] { return new tenon_tensor{body()}; }, function);
+  return produce(result, [&] { return new_handle(body()); }, function);
 }
 
 Runtime runtime_of(const tenon_runtime* runtime);
