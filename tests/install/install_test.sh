@@ -18,6 +18,9 @@ read -ra compile <<<"${CXXFLAGS:-} -std=c++20 $(pkg-config --cflags tenon)"
 read -ra link <<<"$(pkg-config --libs tenon) -Wl,-rpath,$(pkg-config --variable=libdir tenon)"
 "$CXX" "${compile[@]}" consumer/main.cpp "${link[@]}" -o by-pkg-config
 expect "a program built with pkg-config works" "$(./by-pkg-config 2>&1)" "$right_answer"
+read -ra compile_c <<<"${CFLAGS:-} -std=c99 -pedantic-errors $(pkg-config --cflags tenon)"
+"$CC" "${compile_c[@]}" consumer/main.c "${link[@]}" -o in-c
+expect "so does one in C" "$(./in-c 2>&1)" "$right_answer_in_c"
 
 # What the public headers read, beyond what the whole standard library does.
 headers_read() {

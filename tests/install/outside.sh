@@ -11,6 +11,7 @@ cd "$scratch"
 # What the consumer prints: a sine of 7 cycles peaks in bin 7, and ones(256, 256) squared sums to
 # 256 cubed.
 right_answer="cpu-tbb 7 $((256 ** 3))"
+right_answer_in_c="cpu-tbb $((256 ** 3))"
 
 # Usage: check_prefix FOLDER
 check_prefix() {
@@ -23,6 +24,7 @@ check_prefix() {
   cmake --fresh -S consumer -B found "-DCMAKE_PREFIX_PATH=$1"
   cmake --build found
   expect "a program built with find_package works" "$(found/consumer 2>&1)" "$right_answer"
+  expect "so does one in C" "$(found/in_c 2>&1)" "$right_answer_in_c"
   expect "it loads this library, by its versioned name" "$(ldd found/consumer)" \
     "*libtenon.so.0 => $1/lib/libtenon.so.0 *"
 }

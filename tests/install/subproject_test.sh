@@ -12,9 +12,10 @@ git -C tenon -c user.name=test -c user.email=test@example.com commit --quiet --m
 # Usage: check_build FOLDER CMAKE_OPTION
 check_build() {
   cmake -S consumer -B "$1" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$2"
-  cmake --build "$1" --target consumer --parallel "$(nproc)"
+  cmake --build "$1" --target consumer in_c --parallel "$(nproc)"
   expect "$1: the program works, and is built where its own project puts it" \
     "$("$1/consumer" 2>&1)" "$right_answer"
+  expect "$1: so does the one in C" "$("$1/in_c" 2>&1)" "$right_answer_in_c"
 
   local flags
   flags=$(grep '"command".*consumer\.dir' "$1/compile_commands.json")

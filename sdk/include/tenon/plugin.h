@@ -17,9 +17,9 @@
  * Queues       An opened device has one in-order queue. On host memory, work is complete when its
  *              slot returns. A device with its own memory may return once the work is queued, and
  *              the status then speaks only of queueing that call. If queued work fails,
- *              `synchronize` says so, and `to_host` and `to_device` fail for every buffer that it
- *              wrote or that was computed from one. A plugin that does not keep track of those
- *              returns TENON_DEVICE_LOST from all three from then on.
+ *              `synchronize` says so, and `to_host` fails for every buffer that it wrote, or that
+ *              was computed or copied from one. A plugin that does not keep track of those returns
+ *              TENON_DEVICE_LOST from both, on all of its devices, from then on.
  * Loading      `tenon_plugin_init` and static constructors start no driver and no thread, and run
  *              no instruction beyond the architecture's baseline. A plugin is never unloaded.
  */

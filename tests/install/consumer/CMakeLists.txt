@@ -1,7 +1,7 @@
 # Somebody else's project. It gets Tenon from the folder SOURCE, from the git URL REPOSITORY, or
 # else from an install.
 cmake_minimum_required(VERSION 3.25)
-project(consumer VERSION 1.0 LANGUAGES CXX)
+project(consumer VERSION 1.0 LANGUAGES C CXX)
 
 if(SOURCE)
   add_subdirectory(${SOURCE} tenon EXCLUDE_FROM_ALL)
@@ -15,4 +15,6 @@ endif()
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE tenon::tenon)
+add_executable(in_c main.c)
+target_link_libraries(in_c PRIVATE tenon::tenon)
 install(TARGETS consumer)
