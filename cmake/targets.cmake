@@ -32,6 +32,15 @@ function(tenon_sources variable)
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()
 
+# Parses the usual standard headers, and any others given, once for the whole target. They take most
+# of the time of a short file.
+function(tenon_precompile target)
+  foreach(header IN ITEMS algorithm array atomic cmath complex filesystem functional map memory mutex
+                          optional span string variant vector ${ARGN})
+    target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+  endforeach()
+endfunction()
+
 # A plugin `file_name`.so in `folder`, which sees the SDK alone and exports its entry point alone.
 function(tenon_add_plugin target file_name folder)
   add_library(${target} MODULE ${ARGN})

@@ -23,5 +23,7 @@ target_link_libraries(tenon
   PRIVATE Boost::headers Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json yaml-cpp
           Threads::Threads ${CMAKE_DL_LIBS})
 
+tenon_precompile(tenon fmt/core.h)
+
 add_subdirectory(probe)
 add_dependencies(tenon tenon_probe)

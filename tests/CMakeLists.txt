@@ -3,6 +3,8 @@ find_package(nlohmann_json 3.11 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(tenon_test_support STATIC support/main.cpp support/support.cpp)
+tenon_precompile(tenon_test_support catch2/catch.hpp)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 target_include_directories(tenon_test_support PUBLIC .)
 target_link_libraries(tenon_test_support PUBLIC tenon::tenon Catch2::Catch2 Threads::Threads)
 # Tests spend their time in the library; optimising them would only lengthen the build.
@@ -21,6 +23,9 @@ function(tenon_add_test name)
   if(sources)
     add_executable(${name}_test ${sources})
     target_link_libraries(${name}_test PRIVATE tenon_test_support)
+    target_precompile_headers(${name}_test REUSE_FROM tenon_test_support)
+    # A precompiled header serves only code that is compiled as it was: -fPIC, not -fPIE.
+    target_compile_options(${name}_test PRIVATE -fPIC)
     set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     add_test(NAME ${name} COMMAND ${name}_test)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600

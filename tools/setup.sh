@@ -149,6 +149,8 @@ show_progress() {
 
 # Usage: compile FOLDER [TARGET...]
 compile() {
+  # Without this, ccache passes over every file that uses a precompiled header.
+  export CCACHE_SLOPPINESS=${CCACHE_SLOPPINESS:-pch_defines,time_macros}
   cmake --build "$1" ${2:+--target "${@:2}"} </dev/null 2>&1 | show_progress >&2 ||
     die "the build failed"
 }

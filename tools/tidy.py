@@ -5,6 +5,7 @@ the build compiles it again, or .clang-tidy changes.
 """
 
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -48,7 +49,10 @@ def main(build: Path) -> int:
     # clang-tidy would read a file again for each target that compiles it.
     commands: dict[str, Command] = {}
     for command in json.loads((build / "compile_commands.json").read_text()):
-        commands.setdefault(command["file"], command)
+        if "cmake_pch" not in command["file"]:
+            # It cannot read GCC's precompiled headers, and so also shows a missing include.
+            command["command"] = re.sub(r"-include \S*cmake_pch\S*", "", command["command"])
+            commands.setdefault(command["file"], command)
     database = build / "tidy"
     database.mkdir(exist_ok=True)
     (database / "compile_commands.json").write_text(json.dumps(list(commands.values())))

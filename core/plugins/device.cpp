@@ -49,6 +49,8 @@ Device::Device(const PluginFile& plugin, DeviceSettings settings, const Config& 
     device.config_.log(static_cast<LogLevel>(std::clamp<int>(level, 0, TENON_LOG_ERROR)),
                        fmt::format("{}: {}", device.backend(), message));
   };
+  args_.trace = [](void* /*host*/, const char* /*category*/, const char* /*name*/,
+                   std::int64_t /*nanoseconds*/) {};
 }
 
 Device::~Device() {

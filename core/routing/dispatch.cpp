@@ -46,8 +46,8 @@ class Walk {
 
   void enforce_policy(const Device& device) const {
     if (forbids_fallback() && route_.is_fallback(device)) {
-      fail<PluginError>("{}: on_fallback is error, and it would fall back to {}: {}", op(),
-                        device.backend(), why_passed());
+      fail<FallbackError>("{}: on_fallback is error, and it would fall back to {}: {}", op(),
+                          device.backend(), why_passed());
     }
   }
 

@@ -45,7 +45,11 @@ std::string to_json(const Stats& stats) {
                               {"allocated_bytes", backend.allocated_bytes},
                               {"bytes_in_use", backend.bytes_in_use},
                               {"bytes_peak", backend.bytes_peak},
-                              {"bytes_pooled", backend.bytes_pooled}};
+                              {"bytes_pooled", backend.bytes_pooled},
+                              {"system_allocations", backend.system_allocations},
+                              {"dispatches", backend.dispatches},
+                              {"submissions", backend.submissions},
+                              {"compilations", backend.compilations}};
   }
   for (const FallbackStats& fallback : stats.fallbacks) {
     json["fallbacks"].push_back({{"op", fallback.op},

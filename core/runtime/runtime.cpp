@@ -68,6 +68,10 @@ void add_to(BackendStats& stats, const Device& device) {
     stats.bytes_in_use += static_cast<std::int64_t>(usage.bytes_in_use);
     stats.bytes_peak += static_cast<std::int64_t>(usage.bytes_peak);
     stats.bytes_pooled += static_cast<std::int64_t>(usage.bytes_pooled);
+    stats.system_allocations += static_cast<std::int64_t>(usage.system_allocations);
+    stats.dispatches += static_cast<std::int64_t>(usage.dispatches);
+    stats.submissions += static_cast<std::int64_t>(usage.submissions);
+    stats.compilations += static_cast<std::int64_t>(usage.compilations);
   }
 }
 

@@ -4,3 +4,4 @@ target_include_directories(tenon_expression PUBLIC . ..)
 target_link_libraries(tenon_expression PUBLIC tenon::tenon)
 # The time goes to the library's kernels; optimising the parser further only lengthens the build.
 target_compile_options(tenon_expression PRIVATE -O1)
+tenon_precompile(tenon_expression)

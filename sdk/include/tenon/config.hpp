@@ -65,6 +65,14 @@ struct TENON_API Config {
   /// `Config{}` or `parse`, which read no environment.
   bool sealed = false;
 
+  /// The embedder's own streams, by device ("cuda:0"), which those devices then work on.
+  std::map<std::string, void*> native_queues;
+
+  /// Logs, at level `info`, where each op ran and why. `load` sets it from TENON_LOG=routing.
+  bool log_routing = false;
+  /// A timeline for Perfetto is written here. `load` sets it from TENON_TRACE.
+  std::string trace_file;
+
   /// Where plugins and the loader may keep files. Empty: nothing is written.
   std::string cache_dir;
   /// Receives every message, from any thread, and may not call Tenon. Unset: warnings and errors go

@@ -52,6 +52,12 @@ using OutOfMemoryError = TypedError<ErrorKind::out_of_memory>;
 using DeviceLostError = TypedError<ErrorKind::device_lost>;
 using IoError = TypedError<ErrorKind::io>;
 
+/// A call would have fallen back, and `on_fallback` is `error`.
+class TENON_API FallbackError : public PluginError {
+ public:
+  using PluginError::PluginError;
+};
+
 /// A value, or the Error that took its place.
 template <class T>
 class [[nodiscard]] Result {

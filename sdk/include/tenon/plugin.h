@@ -436,10 +436,12 @@ typedef struct tenon_open_args {
   uint64_t memory_limit; /* In bytes, in use and pooled together. 0: none. */
   const char* cache_dir; /* A folder for this plugin, which may not exist yet. NULL: write none. */
   void* native_queue;    /* The embedder's stream, to serve as the queue. NULL: make one. */
-  void* host;            /* The first argument of the two functions below. */
+  void* host;            /* The first argument of the functions below. */
   /* The text of a value under `params`, with a list or mapping as JSON. NULL if it is not set. */
   const char* (*param)(void* host, const char* name);
   void (*log)(void* host, int32_t level, const char* message);
+  /* Puts work that has just ended on the user's timeline, under a category such as "compile". */
+  void (*trace)(void* host, const char* category, const char* name, int64_t nanoseconds);
 } tenon_open_args;
 
 /* The host zeroes this; a plugin fills in what it knows. */
@@ -449,7 +451,24 @@ typedef struct tenon_usage {
   uint64_t bytes_peak;
   uint64_t bytes_pooled;
   uint64_t system_allocations; /* Those that the pool could not serve. */
+  uint64_t dispatches;         /* Kernels that it has launched on its device. */
+  uint64_t submissions;        /* Batches of work that it has handed to a driver. */
+  uint64_t compilations;       /* Kernels that it has compiled, because no cache had them. */
 } tenon_usage;
+
+/* The extension "native": for a device that shares memory and queues with other libraries. */
+typedef struct tenon_native_table {
+  uint32_t struct_size;
+  int32_t dlpack_device_type; /* DLPack's device_id is the device's index. */
+  /* The start of a buffer, as `asarray` takes it. */
+  void* (*address)(void* device, void* buffer);
+  /* Holds later work on another's queue back until the device's work so far is done. */
+  tenon_status (*hand_over)(void* device, void* native_queue, tenon_error* error);
+  /* Holds the device's later work back until the work so far on another's queue is done. */
+  tenon_status (*take_over)(void* device, void* native_queue, tenon_error* error);
+  /* The device's own queue. */
+  void* (*queue)(void* device);
+} tenon_native_table;
 
 /* ---- The table ------------------------------------------------------------------------------ */
 

@@ -86,6 +86,10 @@ struct BackendStats {
   std::int64_t bytes_in_use = 0;
   std::int64_t bytes_peak = 0;
   std::int64_t bytes_pooled = 0;
+  std::int64_t system_allocations = 0;  ///< Those that its pool could not serve.
+  std::int64_t dispatches = 0;          ///< Kernels that it has launched on its device.
+  std::int64_t submissions = 0;         ///< Batches of work that it has handed to a driver.
+  std::int64_t compilations = 0;        ///< Kernels that no cache had.
 };
 
 struct FallbackStats {
