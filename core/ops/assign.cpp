@@ -4,7 +4,6 @@
 
 #include "ops/checks.hpp"
 #include "ops/steps.hpp"
-#include "support/errors.hpp"
 
 namespace tenon {
 namespace core {
@@ -13,10 +12,7 @@ void assign(std::string_view op, const Tensor& target, const Operand& value) {
   const Request request = request_for(op, {&value, 1}, &target);
   check_writable(request.op(), target);
   if (const Tensor* source = value.tensor()) {
-    if (is_complex(source->dtype()) && !is_complex(target.dtype())) {
-      fail<DTypeError>("{}: cannot write {} to a {} tensor; take its real part first", request.op(),
-                       source->dtype(), target.dtype());
-    }
+    check_keeps_imaginary(request.op(), source->dtype(), target.dtype());
     if (source->rank() > target.rank() && source->shape()[0] == 1) {
       assign(op, target, squeeze(*source, 0));
       return;

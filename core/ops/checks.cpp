@@ -111,6 +111,13 @@ void check_writable(std::string_view op, const Tensor& out) {
   }
 }
 
+void check_keeps_imaginary(std::string_view op, DType source, DType target) {
+  if (is_complex(source) && !is_complex(target)) {
+    fail<DTypeError>("{}: cannot write {} to a {} tensor; take its real part first", op, source,
+                     target);
+  }
+}
+
 void check_output(std::string_view op, const Tensor& out, DType dtype) {
   check_writable(op, out);
   if (casting_level(out.dtype()) < casting_level(dtype)) {

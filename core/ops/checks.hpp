@@ -25,6 +25,8 @@ void check_broadcasts(std::string_view op, const Shape& from, const Shape& to);
 Shape inferred_shape(std::string_view op, Shape shape, std::int64_t elements);
 
 void check_writable(std::string_view op, const Tensor& out);
+/// Refuses to write complex values to a real tensor.
+void check_keeps_imaginary(std::string_view op, DType source, DType target);
 /// For a result that is written to `out`: it is writable, and its dtype is not of a lower kind.
 void check_output(std::string_view op, const Tensor& out, DType dtype);
 

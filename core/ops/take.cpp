@@ -86,10 +86,7 @@ void scatter(const Request& request, const Tensor& x, const Tensor& indices, con
   const Selection selection(request, x, indices, axis);
   if (values.tensor() != nullptr) {
     check_broadcasts(request.op(), values.tensor()->shape(), selection.shape);
-    if (is_complex(values.tensor()->dtype()) && !is_complex(x.dtype())) {
-      fail<DTypeError>("put: cannot write {} to a {} tensor; take its real part first",
-                       values.tensor()->dtype(), x.dtype());
-    }
+    check_keeps_imaginary(request.op(), values.tensor()->dtype(), x.dtype());
   }
   const Tensor typed = values.tensor() != nullptr ? asarray(*values.tensor(), x.dtype())
                                                   : array(values.scalar(), x.dtype());
