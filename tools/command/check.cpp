@@ -49,6 +49,9 @@ void validate(const check::Request& request) {
       throw UsageError("check: expected --param KEY=VALUE, got '" + param + "'");
     }
   }
+  if (!check::parse_shard(request.shard)) {
+    throw UsageError("check: expected --shard I/N with I from 1 to N, got '" + request.shard + "'");
+  }
   if (request.timeout < 1) {
     throw UsageError(
         fmt::format("check: expected a timeout of 1 or more, got {}", request.timeout));
@@ -77,6 +80,7 @@ Words words_for(const std::string& program, const Options& options, const check:
   add("--timeout",
       request.timeout == check::Request().timeout ? "" : std::to_string(request.timeout));
   add("--seed", std::to_string(request.seed));
+  add("--shard", request.shard);
   add("--case", request.only_case);
   return words;
 }
@@ -212,6 +216,7 @@ bool run_check(const Options& options, const CheckOptions& check, const std::str
     check::Request again = check.request;
     if (!failure.step.id.empty()) {
       again.only_case = failure.step.id;
+      again.shard.clear();
     }
     commands.push_back(check::command_line(words_for(invoked_as, options, again)));
   }

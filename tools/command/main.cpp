@@ -67,6 +67,8 @@ void declare_check(CLI::App& command, CheckOptions& options) {
   add_list("--op", request.ops, "NAME", "Only this op; may be repeated");
   add_list("--dtype", request.dtypes, "NAME", "Only this dtype; may be repeated");
   command.add_option("--case", request.only_case, "Only this case, as a failure names it");
+  command.add_option("--shard", request.shard, "Only the Ith of N parts of the work")
+      ->type_name("I/N");
   command.add_option("--seed", request.seed, "Draw other cases")->capture_default_str();
   command.add_option("--timeout", request.timeout, "Seconds after which a case has hung")
       ->capture_default_str();

@@ -303,6 +303,9 @@ tenon_plugin make_table() {
                      .param_names = params.data()};
   table.open = [](const tenon_open_args* args, void** device, tenon_error* error) {
     const char* fault = args->param(args->host, "fault");
+    if (fault != nullptr && std::strcmp(fault, "slow_open") == 0) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1500));
+    }
     return guard(error, [&] { *device = new Device{args, fault != nullptr ? fault : ""}; });
   };
   table.close = [](void* device) {

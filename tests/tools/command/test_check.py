@@ -8,6 +8,7 @@ import shutil
 import pytest
 
 ABS = ["--op", "abs", "--dtype", "float64"]
+TINY_ABS = ["--case", "abs/float64/5"]
 MEAN = ["--op", "mean", "--dtype", "float32"]
 
 
@@ -166,6 +167,28 @@ def test_what_a_plugin_prints_stays_out_of_the_report(tenon):
     assert "chatter" in process.err
 
 
+def test_shards_together_run_each_case_once(tenon):
+    plugin = [faulty(tenon), "--op=abs", "--op=copy", "--op=stack"]
+    whole = tenon.json("check", *plugin)["ops"]
+    parts = [tenon.json("check", *plugin, "--shard", f"{i}/3")["ops"] for i in (1, 2, 3)]
+
+    def cells(ops):
+        return [(op, dtype, str(tally)) for op in ops for dtype, tally in ops[op].items()]
+
+    assert sorted(cell for part in parts for cell in cells(part)) == sorted(cells(whole))
+
+
+def test_a_failure_in_a_shard_is_repeated_without_it(tenon):
+    failure = check_fault(tenon, "nan", ["--op", "abs", "--shard", "2/2"])["failures"][0]
+    again = tenon.json(*shlex.split(failure["command"])[1:], status=1)["failures"][0]
+    assert failure["dtype"] == "float64"
+    assert again["case"] == failure["case"]
+
+
+def test_the_timeout_of_a_case_does_not_limit_opening(tenon):
+    assert check_fault(tenon, "slow_open", [*TINY_ABS, "--timeout", "1"], status=0)["success"]
+
+
 def test_the_seed_decides_the_cases(tenon):
     def reason(seed):
         report = check_fault(tenon, "float32", ["--op", "abs", "--seed", seed])
@@ -182,6 +205,7 @@ def test_the_seed_decides_the_cases(tenon):
         (["--case", "sin/int8/3"], 2, "unknown case 'sin/int8'"),
         (["--param", "isa"], 2, "expected --param KEY=VALUE"),
         (["--timeout", "0"], 2, "expected a timeout of 1 or more"),
+        *((["--shard", s], 2, "expected --shard I/N") for s in ("0/2", "3/2", "1", "1/2x", "/")),
         (["reference"], 1, "expected a plugin, got reference"),
         (["nobody"], 1, "unknown backend"),
         (["absent.so"], 1, "there is no such file"),

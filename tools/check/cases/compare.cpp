@@ -94,6 +94,8 @@ Outcome run(const Case& example, const Runtime& runtime) {
     // The inputs are released first, while work on them may still be queued.
     const Tensor result = example.run(make_inputs(example));
     return outcome_of(result);
+  } catch (const FallbackError& error) {
+    return {.error = error.what(), .fell_back = true};
   } catch (const Error& error) {
     return {error.what()};
   }

@@ -17,6 +17,7 @@ struct Outcome {
   DType dtype = float64;
   Shape shape;
   std::vector<std::byte> elements;
+  bool fell_back = false;  ///< The error is a FallbackError.
 };
 
 Outcome outcome_of(const Tensor& result);

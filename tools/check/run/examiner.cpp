@@ -13,11 +13,14 @@ namespace {
 
 constexpr std::size_t racing_threads = 3;
 
-/// The host's reason; empty if the outcome is not a forbidden fallback.
-std::string fallback_reason(const Outcome& outcome) {
-  const std::string error = outcome.error.value_or("");
-  const std::size_t start = error.find("on_fallback is error");
-  return start == std::string::npos ? "" : error.substr(error.find(": ", start) + 2);
+/// From "op: policy: reason", so that cases can be counted by their reason.
+std::string fallback_reason(std::string message) {
+  for (int part = 0; part < 2; ++part) {
+    if (const std::size_t colon = message.find(": "); colon != std::string::npos) {
+      message.erase(0, colon + 2);
+    }
+  }
+  return message;
 }
 
 /// A kernel that the host prefers to another that the plugin also has for the case.
@@ -54,8 +57,8 @@ Finding Examiner::attempt(const Case& example, const Mode& mode,
   if (!seen.breach.empty()) {
     return {Verdict::failed, seen.breach};
   }
-  if (const std::string reason = fallback_reason(outcome); !reason.empty()) {
-    return {Verdict::fell_back, reason};
+  if (outcome.fell_back) {
+    return {Verdict::fell_back, fallback_reason(outcome.error.value_or(""))};
   }
   if (known == nullptr) {
     known = std::make_shared<Expectation>(example, subject_.oracle);

@@ -1,9 +1,9 @@
 #include "run/journal.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
 #include <thread>
 
 namespace tenon::check {
@@ -26,24 +26,52 @@ void print(Event event, std::initializer_list<std::string> fields) {
 }  // namespace
 
 /// Counts ticks and not time, so that a process that was suspended has not hung.
-struct Journal::Clock {
-  static constexpr std::chrono::milliseconds tick{100};
-  std::atomic<std::int64_t> idle_ticks = 0;
+class Journal::Clock {
+ public:
+  explicit Clock(std::chrono::seconds limit) : limit_(limit) {}
+
+  void restart(std::chrono::seconds limit) {
+    const std::lock_guard lock(mutex_);
+    idle_ = {};
+    limit_ = limit;
+  }
+
+  [[noreturn]] void watch() {
+    constexpr std::chrono::milliseconds tick{100};
+    for (;;) {
+      std::this_thread::sleep_for(tick);
+      const std::lock_guard lock(mutex_);
+      idle_ += tick;
+      if (idle_ > limit_) {
+        print(Event::hung, {std::to_string(limit_.count())});
+        std::_Exit(EXIT_FAILURE);
+      }
+    }
+  }
+
+ private:
+  std::mutex mutex_;
+  std::chrono::milliseconds idle_{};
+  std::chrono::seconds limit_;
 };
 
-Journal::Journal(std::chrono::seconds patience) : clock_(std::make_shared<Clock>()) {
-  std::thread([clock = clock_, patience] {
-    while (++clock->idle_ticks * Clock::tick <= patience) {
-      std::this_thread::sleep_for(Clock::tick);
-    }
-    print(Event::hung, {std::to_string(patience.count())});
-    std::_Exit(EXIT_FAILURE);
-  }).detach();
+Journal::Journal(std::chrono::seconds patience)
+    : case_patience_(patience),
+      other_patience_(std::max(patience, std::chrono::seconds(60))),
+      clock_(std::make_shared<Clock>(other_patience_)) {
+  std::thread([clock = clock_] { clock->watch(); }).detach();
+}
+
+void Journal::begin(const Step& step) {
+  write(Event::step, {step.op, step.dtype, step.id, step.description});
+  if (!step.op.empty()) {
+    clock_->restart(case_patience_);
+  }
 }
 
 void Journal::write(Event event, std::initializer_list<std::string> fields) {
+  clock_->restart(other_patience_);
   print(event, fields);
-  clock_->idle_ticks = 0;
 }
 
 Entry::Entry(const std::string& line) : stray(line.substr(0, line.rfind(mark))) {

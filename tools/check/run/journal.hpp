@@ -13,6 +13,14 @@ namespace tenon::check {
 
 enum class Verdict { passed, failed, fell_back, needed_no_kernel };
 
+/// The op, the dtype and the id are empty for a step such as loading.
+struct Step {
+  std::string op;
+  std::string dtype;
+  std::string id;  ///< For `--case`.
+  std::string description;
+};
+
 /// With the fields that follow each.
 enum class Event : char {
   subject = 's',   ///< name, device, path, number of batches, the kernels that it has
@@ -25,15 +33,20 @@ enum class Event : char {
   finished = '.',  ///< whether every batch has run
 };
 
-/// Writes events to standard output. If none comes for `patience`, it reports a hang and ends the
-/// process, even once this is destroyed: a plugin may hang at exit.
+/// Writes events to standard output. If none comes in time, it reports a hang and ends the process,
+/// even once this is destroyed: a plugin may hang at exit.
 class Journal {
  public:
+  /// `patience` is for a step that runs an op. All else, such as starting a driver, gets a minute
+  /// at least.
   explicit Journal(std::chrono::seconds patience);
+  void begin(const Step& step);
   void write(Event event, std::initializer_list<std::string> fields);
 
  private:
-  struct Clock;
+  class Clock;
+  std::chrono::seconds case_patience_;
+  std::chrono::seconds other_patience_;
   std::shared_ptr<Clock> clock_;
 };
 

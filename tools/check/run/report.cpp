@@ -7,7 +7,6 @@
 #include <sstream>
 #include <tenon/error.hpp>
 
-#include "run/journal.hpp"
 #include "run/system.hpp"
 
 namespace tenon::check {

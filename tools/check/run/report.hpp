@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "run/journal.hpp"
+
 namespace tenon::check {
 
 struct Tally {
@@ -13,14 +15,6 @@ struct Tally {
   int failed = 0;
   int fell_back = 0;
   int needed_no_kernel = 0;
-};
-
-/// The op, the dtype and the id are empty for a step such as loading.
-struct Step {
-  std::string op;
-  std::string dtype;
-  std::string id;  ///< For `--case`.
-  std::string description;
 };
 
 struct Failure {

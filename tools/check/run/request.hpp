@@ -2,10 +2,20 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tenon::check {
+
+struct Shard {
+  std::size_t number = 1;  ///< From 1 to `count`.
+  std::size_t count = 1;
+};
+
+/// From "I/N", or all for an empty text. Nothing if it is malformed or out of range.
+std::optional<Shard> parse_shard(std::string_view text);
 
 /// An empty field selects everything.
 struct Request {
@@ -14,6 +24,7 @@ struct Request {
   std::vector<std::string> ops;
   std::vector<std::string> dtypes;
   std::string only_case;  ///< A batch's name, or that and a case's number: "sin/float32/4".
+  std::string shard;      ///< "I/N": of the selected batches, every Nth from the Ith on.
   std::uint64_t seed = 0;
   int timeout = 60;  ///< In seconds, for one case.
 

@@ -29,6 +29,17 @@ std::string names_of(const core::SlotSet& slots) {
   return text;
 }
 
+/// Neighbours cost about the same, so dealing them out in turn evens the shares.
+std::vector<Batch> share_of(const std::vector<Batch>& plan, const Shard& shard) {
+  std::vector<Batch> share;
+  for (std::size_t i = 0; i < plan.size(); ++i) {
+    if (i % shard.count == shard.number - 1) {
+      share.push_back(plan[i]);
+    }
+  }
+  return share;
+}
+
 /// From the smallest to the largest.
 std::vector<Proven> spread(const std::vector<Proven>& cases) {
   const std::size_t count = std::min(cases.size(), most_in_race);
@@ -53,7 +64,7 @@ class Worker {
     }
     journal_.write(Event::subject, {subject_.name, device_.declared.summary.device, subject_.path,
                                     std::to_string(plan.size()), names_of(kernels)});
-    journal_.write(Event::step, {"", "", "", "allocating and copying memory"});
+    journal_.begin({.description = "allocating and copying memory"});
     if (const auto memory = attempt([&] { check_memory(device_); }); !memory) {
       journal_.write(Event::failure, {memory.error().what()});
       return false;
@@ -82,7 +93,7 @@ class Worker {
              !selects(request_.dtypes, name(batch.dtype)) ||
              (!request_.only_case.empty() && request_.only_batch() != batch.name);
     });
-    return plan;
+    return share_of(plan, parse_shard(request_.shard).value_or(Shard{}));
   }
 
   bool run(const Batch& batch) {
@@ -102,8 +113,8 @@ class Worker {
     }
     for (const auto& [op, record] : records) {
       if (!only_one && !record.has_failed && !record.passed.empty()) {
-        journal_.write(Event::step, {op, std::string(name(batch.dtype)), batch.name,
-                                     op + " on several threads at once"});
+        journal_.begin(
+            {op, std::string(name(batch.dtype)), batch.name, op + " on several threads at once"});
         if (const std::string wrong = examiner_.race(spread(record.passed)); !wrong.empty()) {
           journal_.write(Event::failure, {wrong});
         }
@@ -114,7 +125,7 @@ class Worker {
 
   void examine(const Case& example, DType dtype, const std::string& id, Record& record) {
     const auto announce = [&](const Case& next) {
-      journal_.write(Event::step, {example.op(), std::string(name(dtype)), id, next.describe()});
+      journal_.begin({example.op(), std::string(name(dtype)), id, next.describe()});
     };
     announce(example);
     Finding finding = examiner_.judge(example);
@@ -147,12 +158,12 @@ class Worker {
 
 void work(const Request& request, const Config& config) {
   Journal journal{std::chrono::seconds(request.timeout)};
-  journal.write(Event::step, {"", "", "", "loading and opening the plugin"});
+  journal.begin({.description = "loading and opening the plugin"});
   bool is_complete = false;
   try {
     const Subject subject = open_subject(request, config);
     is_complete = Worker(request, subject, journal).run();
-    journal.write(Event::step, {"", "", "", "closing the plugin"});
+    journal.begin({.description = "closing the plugin"});
   } catch (const Error& error) {
     journal.write(Event::error, {std::to_string(static_cast<int>(error.kind())), error.what()});
   }
