@@ -21,5 +21,5 @@ tenon_precompile(tenon_check fmt/core.h)
 # Only the loops over elements repay optimisation.
 target_compile_options(tenon_cases PRIVATE -O0)
 target_compile_options(tenon_check PRIVATE -O0)
-set_source_files_properties(cases/compare.cpp cases/input.cpp cases/values.cpp contract/fence.cpp
-                            PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(cases/compare.cpp cases/input.cpp cases/values.cpp contract/content.cpp
+                            contract/fence.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)

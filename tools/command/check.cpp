@@ -25,7 +25,8 @@ constexpr std::size_t most_listed = 8;
 
 void expect_known(const Words& given, const Words& known, std::string_view what) {
   for (const std::string& word : given) {
-    if (std::ranges::count(known, word) == 0) {
+    // Only the worker loads the plugin, and so knows its own ops.
+    if (std::ranges::count(known, word) == 0 && !word.starts_with(check::named_prefix)) {
       throw UsageError(fmt::format("check: unknown {} '{}'{}", what, word,
                                    expression::suggestion(word, {known.begin(), known.end()})));
     }
@@ -33,7 +34,7 @@ void expect_known(const Words& given, const Words& known, std::string_view what)
 }
 
 void validate(const check::Request& request) {
-  Words ops;
+  Words ops{std::string(check::all_named)};
   Words dtypes;
   Words batches{""};
   for (const check::Batch& batch : check::batches(request.seed)) {
@@ -133,6 +134,9 @@ std::string notes(const Report& report) {
   for (auto reason = reasons.begin(); reason != reasons.end() && listed++ < most_listed; ++reason) {
     text += fmt::format("{} fell back: {}\n", reason->first, reason->second);
   }
+  for (const std::string& what : report.unchecked) {
+    text += "Not checked: " + what + "\n";
+  }
   return text;
 }
 
@@ -195,6 +199,7 @@ Json to_json(const Report& report, const Words& commands) {
           {"ops", ops},
           {"kernels", report.kernels},
           {"fallbacks", report.fallbacks},
+          {"unchecked", report.unchecked},
           {"failures", failures}};
 }
 

@@ -7,6 +7,8 @@ foreach(variant IN ITEMS host:false queued:true)
   target_compile_options(faulty_${name} PRIVATE -O0)
   target_link_libraries(faulty_${name} PRIVATE Threads::Threads)
 endforeach()
+tenon_add_plugin(faulty_ops ops ${PROJECT_BINARY_DIR}/tests/faulty faulty_ops.cpp)
+target_compile_options(faulty_ops PRIVATE -O0)
 
 if(TENON_BUILD_CPU_TBB)
   add_test(NAME check_cpu_tbb

@@ -29,9 +29,10 @@ constexpr bool own_memory = OWN_MEMORY;
 struct Device {
   const tenon_open_args* args;
   std::string fault;
-  std::mutex mutex;
+  std::recursive_mutex mutex;
   std::list<std::function<void()>> queue;
   std::list<std::vector<char>> forgotten;
+  std::list<void*> adopted;
   std::atomic<std::uint64_t> bytes_in_use = 0;
   std::atomic<int> questions = 0;
   std::atomic<double> shared_total = 0;
@@ -45,11 +46,26 @@ struct Device {
     queue.insert(first ? queue.begin() : queue.end(), std::move(work));
   }
 
-  void drain() {
+  void drain(const bool& is_enough = false) {
     const std::lock_guard lock(mutex);
-    for (; !queue.empty(); queue.pop_front()) {
-      queue.front()();
+    while (!queue.empty() && !is_enough) {
+      const std::function<void()> work = std::move(queue.front());
+      queue.pop_front();
+      work();
     }
+  }
+
+  /// An event: a job that runs the queue up to its present end.
+  std::function<void()> record() {
+    const auto is_reached = std::make_shared<bool>(false);
+    submit([=] { *is_reached = true; });
+    return [=, this] { drain(*is_reached); };
+  }
+
+  /// Whether the buffer was adopted.
+  bool disown(void* buffer) {
+    const std::lock_guard lock(mutex);
+    return adopted.remove(buffer) > 0;
   }
 };
 
@@ -253,9 +269,14 @@ void add_memory(tenon_plugin& table) {
   };
   table.release = [](void* handle, void* buffer, uint64_t bytes) {
     Device& device = device_of(handle);
-    if (device.fault == "early_release") {
+    const bool was_adopted = device.disown(buffer);
+    if (device.fault == (was_adopted ? "frees_adopted" : "early_release")) {
       const std::lock_guard lock(device.mutex);
       std::memset(buffer, 0, bytes);
+    }
+    if (was_adopted) {
+      device.bytes_in_use -= device.fault == "counts_adopted" ? bytes : 0;
+      return;
     }
     device.submit([=, &device] {
       ::operator delete(static_cast<char*>(buffer) - skew(device), alignment);
@@ -295,6 +316,69 @@ void add_queue(tenon_plugin& table) {
   };
 }
 
+using Event = std::function<void()>;
+
+void hold_back(void* device, const Event& event, const char* unless) {
+  if (device_of(device).fault != unless) {
+    device_of(device).submit(event);
+  }
+}
+
+void add_events(tenon_plugin& table) {
+  table.record_event = [](void* device, void** event, tenon_error* error) {
+    return guard(error, [&] { *event = new Event(device_of(device).record()); });
+  };
+  table.wait_event = [](void* device, void* event, tenon_error* error) {
+    return guard(error, [&] { hold_back(device, *static_cast<Event*>(event), "ignores_event"); });
+  };
+  table.release_event = [](void* /*device*/, void* event) { delete static_cast<Event*>(event); };
+}
+
+/// A buffer is its own address, and a device its own queue.
+constexpr tenon_native_table native{
+    .struct_size = sizeof native,
+    .address = [](void* /*device*/, void* buffer) { return buffer; },
+    .hand_over =
+        [](void* device, void* queue, tenon_error* error) {
+          return guard(error,
+                       [&] { hold_back(queue, device_of(device).record(), "no_hand_over"); });
+        },
+    .take_over =
+        [](void* device, void* queue, tenon_error* error) {
+          return guard(error,
+                       [&] { hold_back(device, device_of(queue).record(), "no_take_over"); });
+        },
+    .queue = [](void* device) { return device; }};
+
+void add_sharing(tenon_plugin& table) {
+  table.extension = [](const char* name) -> const void* {
+    return std::strcmp(name, "native") == 0 ? &native : nullptr;
+  };
+  table.asarray = [](void* handle, void* address, uint64_t bytes, void** buffer,
+                     tenon_error* error) {
+    Device& device = device_of(handle);
+    if (device.fault == "asarray_copies") {
+      const tenon_status status = allocate(handle, bytes, buffer, error);
+      std::memcpy(*buffer, address, bytes);
+      return status;
+    }
+    *buffer = address;
+    const std::lock_guard lock(device.mutex);
+    return guard(error, [&] { device.adopted.push_back(address); });
+  };
+}
+
+Device* open(const tenon_open_args& args) {
+  const char* param = args.param(args.host, "fault");
+  const std::string fault = param != nullptr ? param : "";
+  if (fault == "slow_open") {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1500));
+  } else if (fault == "logs_on_open") {
+    args.log(args.host, TENON_LOG_ERROR, "a feature is missing");
+  }
+  return new Device{&args, fault};
+}
+
 tenon_plugin make_table() {
   static constexpr std::array<const char*, 2> params{"fault", nullptr};
   tenon_plugin table{.struct_size = sizeof table,
@@ -302,11 +386,7 @@ tenon_plugin make_table() {
                      .backend_name = "faulty",
                      .param_names = params.data()};
   table.open = [](const tenon_open_args* args, void** device, tenon_error* error) {
-    const char* fault = args->param(args->host, "fault");
-    if (fault != nullptr && std::strcmp(fault, "slow_open") == 0) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(1500));
-    }
-    return guard(error, [&] { *device = new Device{args, fault != nullptr ? fault : ""}; });
+    return guard(error, [&] { *device = open(*args); });
   };
   table.close = [](void* device) {
     if (device_of(device).fault == "crash_on_close") {
@@ -320,6 +400,8 @@ tenon_plugin make_table() {
   add_memory(table);
   if (own_memory) {
     add_queue(table);
+    add_events(table);
+    add_sharing(table);
   }
   table.abs = table.copy = table.mean = table.map = kernel<Device, run>;
   return table;

@@ -53,20 +53,45 @@ FAULTS = [
     ("logs_error", "host", ABS, r"^abs", r"logged an error: faulty: a barrier is missing"),
     ("crash", "host", ABS, r"abs \[float64 \(3, 11\)", r"it crashed \(Abort"),
     ("exit", "host", ABS, r"abs \[float64 \(3, 11\)", r"it exited"),
-    ("hang", "host", [*ABS, "--timeout", "3"], r"abs \[float64 \(3, 11\)", r"it hung for 3 s"),
+    ("hang", "host", [*ABS, "--timeout", "2"], r"abs \[float64 \(3, 11\)", r"it hung for 2 s"),
     ("crash_on_close", "host", ABS, r"closing the plugin", r"it crashed"),
     ("misaligned", "host", ABS, r"memory", r"not aligned to 64"),
     ("dirty_zeros", "queued", ABS, r"memory", r"zeros gave memory that is not zero"),
     ("late_source", "queued", ABS, r"memory", r"array read its source after it had returned"),
     ("early_release", "queued", ABS, r"^abs", r"got 0.*passed when each kernel ran alone"),
     ("out_of_order", "queued", ABS, r"^abs", r"element 0: expected"),
+    (
+        "logs_on_open",
+        "host",
+        ABS,
+        r"opening the plugin",
+        r"logged an error: .*a feature is missing",
+    ),
+    ("asarray_copies", "queued", ABS, r"sharing", r"asarray made a copy"),
+    ("frees_adopted", "queued", ABS, r"sharing", r"release freed memory that asarray had adopted"),
+    ("counts_adopted", "queued", ABS, r"sharing", r"releasing adopted memory lowered bytes_in_use"),
+    ("ignores_event", "queued", ABS, r"sharing", r"wait_event did not hold a queue back"),
+    ("no_hand_over", "queued", ABS, r"sharing", r"hand_over did not hold a queue back"),
+    ("no_take_over", "queued", ABS, r"sharing", r"take_over did not hold a queue back"),
+]
+
+# The op, and patterns for the case and for the reason.
+FAULTY_OPS = [
+    ("overruns", r"\(1,\) dense", r"named kernel wrote outside its output"),
+    ("changes_input", r"\(1,\) dense", r"named kernel changed an input"),
+    ("skips_last", r"\(1,\) dense", r"element 0: expected 0, got .* compared with itself"),
+    ("unsteady", r"\(1,\) dense", r"element 0: expected .* compared with itself"),
+    ("ignores_strides", r"2,?\) (rev|step|rep)", r"element 1: expected .* compared with itself"),
+    ("trusts_shapes", r"\(2,\) dense\] \[float64 \(1?,?\)", r"element 1: .* compared with itself"),
+    ("trusts_dtypes", r"float64 .* \[float32", r"element \d: .* compared with itself"),
+    ("fickle_shape", r"\(1,\)", r"its shape rule gave two answers"),
+    ("negative_shape", r"\(1,\)", r"its shape rule gave a negative length"),
+    ("silent_shape", r"\(\)", r"its shape rule refused without a reason"),
 ]
 
 
-@pytest.mark.parametrize("row", FAULTS, ids=[f"{row[0]}-{row[1]}" for row in FAULTS])
-def test_a_wrong_plugin_fails_for_its_reason_and_the_command_repeats_that(tenon, row):
-    fault, variant, selection, case, reason = row
-    first = check_fault(tenon, fault, selection, variant)["failures"][0]
+def assert_fails_twice(tenon, report, case, reason):
+    first = report["failures"][0]
     again = tenon.json(*shlex.split(first["command"])[1:], status=1)["failures"][0]
     for failure in (first, again):
         assert re.search(case, failure["case"])
@@ -74,10 +99,41 @@ def test_a_wrong_plugin_fails_for_its_reason_and_the_command_repeats_that(tenon,
     assert again["case"] == first["case"]
 
 
+@pytest.mark.parametrize("row", FAULTS, ids=[f"{row[0]}-{row[1]}" for row in FAULTS])
+def test_a_wrong_plugin_fails_for_its_reason_and_the_command_repeats_that(tenon, row):
+    fault, variant, selection, case, reason = row
+    assert_fails_twice(tenon, check_fault(tenon, fault, selection, variant), case, reason)
+
+
+@pytest.mark.parametrize(("op", "case", "reason"), FAULTY_OPS, ids=[row[0] for row in FAULTY_OPS])
+def test_a_wrong_op_of_a_plugins_own_fails_for_its_reason(tenon, op, case, reason):
+    selection = ["--op", f"named:{op}", "--dtype", "float64"]
+    report = tenon.json("check", faulty(tenon, "ops"), *selection, status=1)
+    assert_fails_twice(tenon, report, case, reason)
+
+
+def test_a_right_op_of_a_plugins_own_passes_and_one_that_declines_does_not(tenon):
+    plugin = faulty(tenon, "ops")
+    cells = tenon.json("check", plugin, "--op=named:right", "--op=named:declines")["ops"]
+    assert [cell["passed"] for cell in cells["named:right"].values()] == [10, 10]
+    assert [cell["passed"] for cell in cells["named:declines"].values()] == [0, 0]
+    assert [cell["fell_back"] for cell in cells["named:declines"].values()] == [10, 10]
+    assert "has no op called 'absent'" in tenon.error("check", plugin, "--op=named:absent")
+
+
+@pytest.mark.parametrize("selection", [[], ["--op=named"]])
+def test_an_op_that_needs_an_attribute_is_checked(tenon, selection):
+    report = tenon.json("check", double(tenon, "named"), *selection)
+    assert (
+        report["kernels"]["named"] == report["ops"]["named:scaled_outer"]["float64"]["passed"] > 0
+    )
+
+
 @pytest.mark.parametrize("variant", ["host", "queued"])
 def test_without_a_fault_the_same_plugin_passes_on_every_kernel(tenon, variant):
     report = tenon.json("check", faulty(tenon, variant))
     assert report["success"]
+    assert report["unchecked"] == []
     assert set(report["kernels"]) == {"abs", "copy", "map", "mean"}
     assert all(report["kernels"].values())
 
@@ -141,6 +197,9 @@ def test_the_example_plugins_pass(tenon, example, ops):
         pytest.skip("the examples were not built")
     report = tenon.json("check", plugin, *(f"--op={op}" for op in ops))
     assert all(report["ops"][op]["float64"]["passed"] > 0 for op in ops)
+    assert any("the order of events" in what for what in report["unchecked"]) == (
+        example == "queued"
+    )
 
 
 def test_a_plugin_is_found_by_name_by_device_or_as_the_default(tenon, tmp_path, monkeypatch):

@@ -62,6 +62,17 @@ std::vector<Suite> other_suites(const Maps& maps) {
   };
 }
 
+void add_batches(std::vector<Batch>& all, std::uint64_t seed, const std::string& group,
+                 const Suite& suite) {
+  for (const DType dtype : suite.dtypes) {
+    const std::string label = suite.name + "/" + std::string(name(dtype));
+    const auto draw = [dtype, any = suite.draw](Random& random, const Sink& sink) {
+      any(random, sink, dtype);
+    };
+    all.push_back({group, label, dtype, suite.ops, draw, mixed(seed, label)});
+  }
+}
+
 }  // namespace
 
 std::vector<Case> Batch::cases() const {
@@ -83,21 +94,23 @@ bool maps_everything(tenon_op /*op*/, DType /*dtype*/) { return true; }
 
 std::vector<Batch> batches(std::uint64_t seed, const Maps& maps) {
   std::vector<Batch> all;
-  const auto add = [&](const std::string& group, const Suite& suite) {
-    for (const DType dtype : suite.dtypes) {
-      const std::string label = suite.name + "/" + std::string(name(dtype));
-      const auto draw = [dtype, any = suite.draw](Random& random, const Sink& sink) {
-        any(random, sink, dtype);
-      };
-      all.push_back({group, label, dtype, suite.ops, draw, mixed(seed, label)});
-    }
-  };
   for (const OpInfo& op : elementwise_ops) {
-    add("elementwise", suite_of(op, seed, maps));
+    add_batches(all, seed, "elementwise", suite_of(op, seed, maps));
   }
   for (const Suite& suite : other_suites(maps)) {
-    add(suite.name, suite);
+    add_batches(all, seed, suite.name, suite);
   }
+  return all;
+}
+
+std::vector<Batch> named_batches(std::uint64_t seed, const NamedOp& op,
+                                 const std::vector<DType>& dtypes) {
+  const std::string label = std::string(named_prefix) + op.name;
+  const auto draw = [op, dtypes](Random& random, const Sink& sink, DType dtype) {
+    named_cases(random, sink, dtype, op, dtypes);
+  };
+  std::vector<Batch> all;
+  add_batches(all, seed, std::string(all_named), {label, {label}, draw, dtypes});
   return all;
 }
 

@@ -24,4 +24,11 @@ bool maps_everything(tenon_op op, DType dtype);
 
 std::vector<Batch> batches(std::uint64_t seed, const Maps& maps = maps_everything);
 
+/// The suite of `named_batches`, which also selects them all as an op.
+inline constexpr std::string_view all_named = "named";
+
+/// For a plugin's own op, in each dtype that its `named` kernel takes.
+std::vector<Batch> named_batches(std::uint64_t seed, const NamedOp& op,
+                                 const std::vector<DType>& dtypes);
+
 }  // namespace tenon::check

@@ -24,8 +24,9 @@ struct Case {
   /// The magnitudes at which an ULP is taken where they exceed the result's, as in a sum that
   /// cancels. They are computed by the reference, and broadcast to the result.
   std::function<Tensor(const Tensors& inputs, const Tensor& result)> scale = {};
-  bool throws = false;     ///< Every backend must then give the same message.
-  bool may_be_cut = true;  ///< Whether the tolerance holds for a part of the inputs.
+  bool throws = false;        ///< Every backend must then give the same message.
+  bool may_be_cut = true;     ///< Whether the tolerance holds for a part of the inputs.
+  bool has_reference = true;  ///< A plugin's own op has none, and is compared with itself.
 
   [[nodiscard]] std::string op() const { return call.substr(0, call.find(' ')); }
   /// The elements of all inputs.
@@ -57,5 +58,16 @@ void contraction_cases(Random& random, const Sink& sink, DType dtype);
 void decomposition_cases(Random& random, const Sink& sink, DType dtype);
 void fft_cases(Random& random, const Sink& sink, DType dtype);
 void generator_cases(Random& random, const Sink& sink, DType dtype);
+
+/// A plugin's own op.
+struct NamedOp {
+  std::string name;
+  int input_count;
+};
+/// Before the name of such an op, in a case's call.
+inline constexpr std::string_view named_prefix = "named:";
+/// Guesses at what the op takes. Some cases mix `dtype` with the others of `taken`.
+void named_cases(Random& random, const Sink& sink, DType dtype, const NamedOp& op,
+                 const std::vector<DType>& taken);
 
 }  // namespace tenon::check

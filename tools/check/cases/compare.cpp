@@ -116,6 +116,9 @@ Expectation::Expectation(const Case& example, const Runtime& oracle)
   }
 }
 
+Expectation::Expectation(const Case& example, const Runtime& oracle, Outcome expected)
+    : case_(example), oracle_(oracle), expected_(std::move(expected)) {}
+
 std::string Expectation::mismatch(const Outcome& actual) const {
   return first_difference(actual, false);
 }

@@ -28,6 +28,8 @@ class Expectation {
  public:
   /// The case must outlive this.
   Expectation(const Case& example, const Runtime& oracle);
+  /// With a result that came from elsewhere. `oracle` serves only to describe a difference.
+  Expectation(const Case& example, const Runtime& oracle, Outcome expected);
 
   /// The first difference beyond the tolerance; empty if there is none.
   [[nodiscard]] std::string mismatch(const Outcome& actual) const;

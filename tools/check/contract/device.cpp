@@ -41,4 +41,30 @@ void Device::read(std::span<std::byte> target, void* buffer, std::size_t offset)
   });
 }
 
+void Device::synchronize() const {
+  if (table.synchronize != nullptr) {
+    require("synchronize", [&](tenon_error* error) { return table.synchronize(handle, error); });
+  }
+}
+
+std::int64_t Device::bytes_in_use() const {
+  tenon_usage usage{sizeof usage};
+  if (table.usage != nullptr) {
+    table.usage(handle, &usage);
+  }
+  return static_cast<std::int64_t>(usage.bytes_in_use);
+}
+
+Peer::Peer(const Device& first) : Device(first) {
+  if (args != nullptr) {
+    require("open", [&](tenon_error* error) { return table.open(args, &handle, error); });
+  }
+}
+
+Peer::~Peer() {
+  if (args != nullptr && table.close != nullptr) {
+    table.close(handle);
+  }
+}
+
 }  // namespace tenon::check

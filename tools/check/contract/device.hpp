@@ -33,6 +33,17 @@ struct Device {
   [[nodiscard]] Buffer allocate(std::size_t bytes, bool zeroed = false) const;
   void write(void* buffer, std::size_t offset, std::span<const std::byte> source) const;
   void read(std::span<std::byte> target, void* buffer, std::size_t offset) const;
+  void synchronize() const;
+  /// 0 if the plugin does not say.
+  [[nodiscard]] std::int64_t bytes_in_use() const;
+};
+
+/// A second opening of a device, with a queue of its own.
+struct Peer : Device {
+  explicit Peer(const Device& first);
+  ~Peer();
+  Peer(const Peer&) = delete;
+  Peer& operator=(const Peer&) = delete;
 };
 
 }  // namespace tenon::check

@@ -12,8 +12,6 @@ namespace {
 
 /// Wider than a row of any vector unit, and than most work groups.
 constexpr std::int64_t guard_bytes = 4096;
-/// As a float it is huge, so no tolerance hides an element that was never written.
-constexpr std::byte pattern{0x7B};
 
 using Visit = std::function<void(std::int64_t offset, std::int64_t bytes)>;
 
@@ -48,8 +46,8 @@ std::int64_t end_of(const tenon_view& view) {
 /// One buffer of a call, and the copy that the kernel gets.
 class Fence {
  public:
-  Fence(const Device& device, const tenon_call& call, void* original)
-      : device_(device), original_(original) {
+  Fence(const Device& device, const tenon_call& call, void* original, std::byte pattern)
+      : device_(device), original_(original), pattern_(pattern) {
     for (int k = 0; k < call.input_count + call.output_count; ++k) {
       const bool is_input = k < call.input_count;
       const tenon_view* view = is_input ? call.inputs[k] : call.outputs[k - call.input_count];
@@ -118,7 +116,7 @@ class Fence {
                                    reinterpret_cast<std::uintptr_t>(buffer_.get());
       lead_ = guard + static_cast<std::int64_t>(apart % guard);
     }
-    std::memset(before_.data(), static_cast<int>(pattern), before_.size());
+    std::memset(before_.data(), static_cast<int>(pattern_), before_.size());
   }
 
   void fill(bool is_only_written) {
@@ -129,7 +127,7 @@ class Fence {
     device_.read(std::span(before_).subspan(lead_, bytes_), original_, 0);
     if (is_only_written) {
       for_each_run(first, [&](std::int64_t offset, std::int64_t bytes) {
-        std::memset(&before_[lead_ + offset], static_cast<int>(pattern), bytes);
+        std::memset(&before_[lead_ + offset], static_cast<int>(pattern_), bytes);
       });
     }
   }
@@ -155,6 +153,7 @@ class Fence {
 
   const Device& device_;
   void* original_;
+  std::byte pattern_;
   std::vector<const tenon_view*> inputs_;
   std::vector<const tenon_view*> outputs_;
   std::int64_t bytes_ = 0;  // Of the original, as far as a view reaches.
@@ -166,7 +165,8 @@ class Fence {
 /// A call on the copies.
 class FencedCall {
  public:
-  FencedCall(const Device& device, const tenon_call& call) : device_(device), call_(call) {
+  FencedCall(const Device& device, const tenon_call& call, std::byte pattern)
+      : device_(device), call_(call), pattern_(pattern) {
     for (const auto given :
          {std::span(call.inputs, call.input_count), std::span(call.outputs, call.output_count)}) {
       for (const tenon_view* view : given) {
@@ -179,7 +179,8 @@ class FencedCall {
 
   Fence& fence_of(const tenon_view& view) {
     const auto fence = std::ranges::find(fences_, view.buffer, &Fence::original);
-    return fence != fences_.end() ? *fence : fences_.emplace_back(device_, call_, view.buffer);
+    return fence != fences_.end() ? *fence
+                                  : fences_.emplace_back(device_, call_, view.buffer, pattern_);
   }
 
   tenon_status run(tenon_error* error) {
@@ -201,6 +202,7 @@ class FencedCall {
  private:
   const Device& device_;
   const tenon_call& call_;
+  std::byte pattern_;
   std::list<Fence> fences_;
   std::list<tenon_view> views_;
   std::vector<const tenon_view*> pointers_;
@@ -208,15 +210,16 @@ class FencedCall {
 
 }  // namespace
 
-FencedResult run_fenced(const Device& device, const tenon_call& call, tenon_error* error) {
-  FencedCall fenced(device, call);
+FencedResult run_fenced(const Device& device, const tenon_call& call, std::byte pattern,
+                        tenon_error* error) {
+  FencedCall fenced(device, call, pattern);
   const tenon_status status = fenced.run(error);
   const bool is_orderly = status == TENON_OK || status == TENON_DECLINED;
   return {status, is_orderly ? fenced.finish(status == TENON_OK) : ""};
 }
 
 bool declines_constant(const Device& device, const tenon_call& call, int value) {
-  FencedCall fenced(device, call);
+  FencedCall fenced(device, call, usual_pattern);
   const bool ends_in_positions = call.slot == TENON_SLOT_GATHER || call.slot == TENON_SLOT_SCATTER;
   for (const tenon_view* input : std::span(call.inputs, ends_in_positions ? 1 : call.input_count)) {
     fenced.fence_of(*input).overwrite(*input, value);

@@ -7,7 +7,8 @@
 #include <tenon/plugin/guard.hpp>
 #include <utility>
 
-#include "contract/fence.hpp"
+#include "contract/shape_rule.hpp"
+#include "plugins/loader.hpp"
 
 namespace tenon::check {
 namespace {
@@ -16,9 +17,9 @@ namespace {
 /// offset, a scalar or the data.
 bool was_foreseeable(const Device& device, const tenon_call& call) {
   const auto is_offset = [](const tenon_view* view) { return view->byte_offset != 0; };
-  // A constant matrix is singular, which is a reason too.
+  // A constant matrix is singular, which is a reason too. A plugin's own op may be of this kind.
   constexpr std::array factorings{TENON_SLOT_CHOLESKY, TENON_SLOT_SOLVE, TENON_SLOT_INV,
-                                  TENON_SLOT_DET};
+                                  TENON_SLOT_DET, TENON_SLOT_NAMED};
   return std::ranges::none_of(std::span(call.inputs, call.input_count), is_offset) &&
          std::ranges::none_of(std::span(call.outputs, call.output_count), is_offset) &&
          (call.slot != TENON_SLOT_MAP || call.params.map->scalar_count == 0) &&
@@ -59,7 +60,34 @@ const tenon_plugin* Inspector::wrap(const tenon_plugin& table) {
       };
     }
   }
+  wrap_named_ops();
   return &wrapped_;
+}
+
+void Inspector::wrap_named_ops() {
+  for (const tenon_named_op* op : core::named_ops(device_.table)) {
+    wrapped_ops_.push_back(
+        {sizeof *op, op->name, op->input_count,
+         [](const tenon_call* call, tenon_result_type* result, tenon_error* error) {
+           return instance().shape_rule(*call, *result, error);
+         }});
+  }
+  for (const tenon_named_op& op : wrapped_ops_) {
+    wrapped_op_list_.push_back(&op);
+  }
+  wrapped_op_list_.push_back(nullptr);
+  wrapped_.named_ops = wrapped_op_list_.data();
+}
+
+tenon_status Inspector::shape_rule(const tenon_call& call, tenon_result_type& result,
+                                   tenon_error* error) {
+  const Ruling ruling = ask_shape_rule(device_.table, call, result, error);
+  if (!ruling.breach.empty()) {
+    note_breach("its shape rule " + ruling.breach);
+  }
+  const std::lock_guard lock(mutex_);
+  seen_.shape_refused = seen_.shape_refused || !ruling.accepted;
+  return ruling.accepted ? TENON_OK : TENON_FAILED;
 }
 
 void Inspector::note_breach(const std::string& breach) {
@@ -98,7 +126,7 @@ tenon_status Inspector::run(const tenon_call& call, tenon_error* error) {
   FencedResult result{};
   try {
     result = mode_.fenced
-                 ? run_fenced(device_, call, error)
+                 ? run_fenced(device_, call, mode_.pattern, error)
                  : FencedResult{(device_.table.*slot.kernel)(device_.handle, &call, error)};
   } catch (const std::exception& thrown) {
     note_breach(fmt::format("the {} kernel: {}", slot.name, thrown.what()));

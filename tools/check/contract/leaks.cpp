@@ -17,13 +17,7 @@ struct Held {
   std::int64_t reported;
 };
 
-Held held_now(const Device& device) {
-  tenon_usage usage{sizeof usage};
-  if (device.table.usage != nullptr) {
-    device.table.usage(device.handle, &usage);
-  }
-  return {heap_bytes(), static_cast<std::int64_t>(usage.bytes_in_use)};
-}
+Held held_now(const Device& device) { return {heap_bytes(), device.bytes_in_use()}; }
 
 std::int64_t growth(const Device& device, const Held& since) {
   const Held now = held_now(device);

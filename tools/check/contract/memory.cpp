@@ -1,32 +1,12 @@
 #include "contract/memory.hpp"
 
-#include <algorithm>
+#include <cstring>
 
-#include "cases/random.hpp"
+#include "contract/content.hpp"
 #include "support/errors.hpp"
 
 namespace tenon::check {
 namespace {
-
-Bytes noise(std::size_t size) {
-  Random random(size);
-  Bytes bytes(size);
-  std::ranges::generate(bytes, [&] { return static_cast<std::byte>(1 + random.below(255)); });
-  return bytes;
-}
-
-void expect_content(const Device& device, const Buffer& buffer, std::size_t offset,
-                    std::span<const std::byte> expected, std::string_view otherwise) {
-  constexpr std::size_t spare = 64;
-  Bytes found(expected.size() + spare);
-  device.read(std::span(found).first(expected.size()), buffer.get(), offset);
-  if (!std::ranges::equal(std::span(found).first(expected.size()), expected)) {
-    core::fail<PluginError>("{} ({} bytes at offset {})", otherwise, expected.size(), offset);
-  }
-  if (!std::ranges::equal(std::span(found).last(spare), Bytes(spare))) {
-    core::fail<PluginError>("to_host wrote more than the {} bytes asked for", expected.size());
-  }
-}
 
 void check_transfers(const Device& device, std::size_t size) {
   const Buffer buffer = device.allocate(size);
@@ -39,10 +19,10 @@ void check_transfers(const Device& device, std::size_t size) {
 
   const std::size_t offset = size / 3;
   Bytes patch = noise((size + 1) / 2);
-  std::ranges::copy(patch, &expected[offset]);
+  std::memcpy(&expected[offset], patch.data(), patch.size());
   device.write(buffer.get(), offset, patch);
   const Bytes written = patch;
-  std::ranges::fill(patch, std::byte{});
+  std::memset(patch.data(), 0, patch.size());
   expect_content(device, buffer, offset, written,
                  "array read its source after it had returned, or an offset was missed");
   expect_content(device, buffer, 0, expected, "array changed bytes beside those it was given");
@@ -55,16 +35,7 @@ void check_zeros(const Device& device, std::size_t size) {
 }
 
 void check_peer(const Device& device, std::size_t size) {
-  Device peer = device;
-  std::shared_ptr<void> opened;
-  if (device.args != nullptr) {
-    require("open", [&](tenon_error* error) {
-      return device.table.open(device.args, &peer.handle, error);
-    });
-    if (device.table.close != nullptr) {
-      opened = {peer.handle, device.table.close};
-    }
-  }
+  const Peer peer(device);
   const Buffer source = peer.allocate(size);
   const Buffer target = device.allocate(size);
   peer.write(source.get(), 0, noise(size));
@@ -83,20 +54,6 @@ void check_peer(const Device& device, std::size_t size) {
                  "to_device did not copy in the order of the queues");
 }
 
-void check_events(const Device& device) {
-  const tenon_plugin& table = device.table;
-  if (table.wait_event == nullptr || table.release_event == nullptr) {
-    throw PluginError("it has record_event, but not both wait_event and release_event");
-  }
-  void* event = nullptr;
-  require("record_event",
-          [&](tenon_error* error) { return table.record_event(device.handle, &event, error); });
-  const std::shared_ptr<void> owner(event,
-                                    [&](void* held) { table.release_event(device.handle, held); });
-  require("wait_event",
-          [&](tenon_error* error) { return table.wait_event(device.handle, event, error); });
-}
-
 }  // namespace
 
 void check_memory(const Device& device) {
@@ -113,13 +70,7 @@ void check_memory(const Device& device) {
       check_peer(device, size);
     }
   }
-  if (table.record_event != nullptr) {
-    check_events(device);
-  }
-  if (table.synchronize != nullptr) {
-    require("synchronize",
-            [&](tenon_error* error) { return table.synchronize(device.handle, error); });
-  }
+  device.synchronize();
 }
 
 }  // namespace tenon::check

@@ -1,4 +1,4 @@
-// The slots that are not kernels: allocation, transfers and events.
+// The slots that are not kernels: allocation and transfers.
 #pragma once
 
 #include "contract/device.hpp"

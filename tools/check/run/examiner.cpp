@@ -23,6 +23,26 @@ std::string fallback_reason(std::string message) {
   return message;
 }
 
+/// Nothing if there is an outcome to compare.
+std::optional<Finding> verdict_without_result(const Case& example, const Outcome& outcome,
+                                              const Observations& seen) {
+  if (!seen.breach.empty()) {
+    return Finding{Verdict::failed, seen.breach};
+  }
+  if (seen.shape_refused) {
+    return Finding{Verdict::needed_no_kernel};
+  }
+  // No backend can take over a plugin's own op, so the host's error is of another type.
+  const bool was_passed_on = !example.has_reference && outcome.error && seen.kernels.none();
+  if (outcome.fell_back || was_passed_on) {
+    return Finding{Verdict::fell_back, fallback_reason(outcome.error.value_or(""))};
+  }
+  if (!example.has_reference && outcome.error) {
+    return Finding{Verdict::failed, *outcome.error};
+  }
+  return {};
+}
+
 /// A kernel that the host prefers to another that the plugin also has for the case.
 std::optional<tenon_slot> shadowing(const tenon_plugin& table, const Case& example,
                                     const core::SlotSet& used) {
@@ -48,30 +68,56 @@ Outcome Examiner::run_to_end(const Case& example) {
   return outcome;
 }
 
+Observations Examiner::take_observations() {
+  Observations seen = inspector_.take();
+  device_lost_ = device_lost_ || seen.device_lost;
+  return seen;
+}
+
 Finding Examiner::attempt(const Case& example, const Mode& mode,
                           std::shared_ptr<const Expectation> known) {
   inspector_.set_mode(mode);
   const Outcome outcome = run_to_end(example);
-  const Observations seen = inspector_.take();
-  device_lost_ = device_lost_ || seen.device_lost;
-  if (!seen.breach.empty()) {
-    return {Verdict::failed, seen.breach};
-  }
-  if (outcome.fell_back) {
-    return {Verdict::fell_back, fallback_reason(outcome.error.value_or(""))};
+  const Observations seen = take_observations();
+  if (const auto ended = verdict_without_result(example, outcome, seen)) {
+    return *ended;
   }
   if (known == nullptr) {
     known = std::make_shared<Expectation>(example, subject_.oracle);
   }
   if (const std::string difference = known->mismatch(outcome); !difference.empty()) {
-    return {Verdict::failed, difference};
+    return {Verdict::failed, difference, {}, known};
   }
   return {seen.kernels.any() ? Verdict::passed : Verdict::needed_no_kernel, "", seen.kernels,
           known};
 }
 
 Finding Examiner::judge(const Case& example) {
-  Finding finding = attempt(example, {.fenced = true}, nullptr);
+  return example.has_reference ? judge_against(example, nullptr) : judge_without_reference(example);
+}
+
+Finding Examiner::judge_without_reference(const Case& example) {
+  Case dense = example;
+  for (Input& input : dense.inputs) {
+    input = input.made_dense();
+  }
+  inspector_.set_mode({.fenced = true, .pattern = std::byte{0}});
+  const Outcome standard = run_to_end(dense);
+  if (const auto ended = verdict_without_result(example, standard, take_observations())) {
+    return *ended;
+  }
+  Finding finding =
+      judge_against(example, std::make_shared<Expectation>(example, subject_.oracle, standard));
+  if (finding.verdict == Verdict::failed && finding.expectation != nullptr) {
+    finding.detail +=
+        " (it is compared with itself: on dense inputs, with zeros in its output and around its "
+        "operands)";
+  }
+  return finding;
+}
+
+Finding Examiner::judge_against(const Case& example, std::shared_ptr<const Expectation> known) {
+  Finding finding = attempt(example, {.fenced = true}, std::move(known));
   if (finding.verdict == Verdict::failed || finding.verdict == Verdict::needed_no_kernel) {
     return finding;
   }
@@ -96,7 +142,8 @@ Finding Examiner::judge(const Case& example) {
 }
 
 std::string Examiner::failure(const Case& example) {
-  if (device_lost_ || run(example, subject_.oracle).error.has_value() != example.throws) {
+  if (device_lost_ || (example.has_reference &&
+                       run(example, subject_.oracle).error.has_value() != example.throws)) {
     return {};
   }
   const auto finding = tenon::attempt([&] { return judge(example); });

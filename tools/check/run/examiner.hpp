@@ -41,7 +41,11 @@ class Examiner {
   [[nodiscard]] bool device_is_lost() const { return device_lost_; }
 
  private:
+  Finding judge_against(const Case& example, std::shared_ptr<const Expectation> known);
+  /// The standard is then its own result from dense inputs, among zeros instead of the pattern.
+  Finding judge_without_reference(const Case& example);
   Outcome run_to_end(const Case& example);
+  Observations take_observations();
   Finding attempt(const Case& example, const Mode& mode, std::shared_ptr<const Expectation> known);
 
   const Subject& subject_;

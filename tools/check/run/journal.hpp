@@ -23,14 +23,15 @@ struct Step {
 
 /// With the fields that follow each.
 enum class Event : char {
-  subject = 's',   ///< name, device, path, number of batches, the kernels that it has
-  batch = 'b',     ///< name
-  step = '>',      ///< op, dtype, what `--case` would repeat it, description
-  verdict = '=',   ///< verdict, detail, the kernels that ran
-  failure = '!',   ///< detail, for a step that is not a case
-  hung = 'h',      ///< seconds
-  error = 'e',     ///< ErrorKind, message: the check cannot start
-  finished = '.',  ///< whether every batch has run
+  subject = 's',    ///< name, device, path, number of batches, the kernels that it has
+  batch = 'b',      ///< name
+  step = '>',       ///< op, dtype, what `--case` would repeat it, description
+  verdict = '=',    ///< verdict, detail, the kernels that ran
+  failure = '!',    ///< detail, for a step that is not a case
+  unchecked = 'u',  ///< what could not be checked, and why
+  hung = 'h',       ///< seconds
+  error = 'e',      ///< ErrorKind, message: the check cannot start
+  finished = '.',   ///< whether every batch has run
 };
 
 /// Writes events to standard output. If none comes in time, it reports a hang and ends the process,

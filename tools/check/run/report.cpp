@@ -82,6 +82,9 @@ class Listener {
       case Event::failure:
         fail(fields.at(0));
         break;
+      case Event::unchecked:
+        report_.unchecked.push_back(fields.at(0));
+        break;
       case Event::hung:
         hang_ = fields.at(0);
         break;

@@ -32,6 +32,7 @@ struct Report {
   std::map<std::string, int> kernels;    ///< Each that it has, and the passed cases that ran it.
   std::map<std::string, int> fallbacks;  ///< Cases, by the host's reason.
   std::vector<Failure> failures;         ///< The smallest for each op and dtype.
+  std::vector<std::string> unchecked;    ///< Slots that could not be tried, with the reasons.
   bool is_complete = false;              ///< No crash or the like cut the run short.
 
   [[nodiscard]] bool is_success() const {

@@ -4,20 +4,16 @@
 #include <map>
 #include <tenon/error.hpp>
 
-#include "cases/batches.hpp"
 #include "cases/shrink.hpp"
 #include "contract/memory.hpp"
-#include "run/claims.hpp"
+#include "contract/sharing.hpp"
 #include "run/examiner.hpp"
+#include "run/plan.hpp"
 
 namespace tenon::check {
 namespace {
 
 constexpr std::size_t most_in_race = 6;
-
-bool selects(const std::vector<std::string>& wanted, std::string_view word) {
-  return wanted.empty() || std::ranges::count(wanted, word) > 0;
-}
 
 std::string names_of(const core::SlotSet& slots) {
   std::string text;
@@ -27,17 +23,6 @@ std::string names_of(const core::SlotSet& slots) {
     }
   }
   return text;
-}
-
-/// Neighbours cost about the same, so dealing them out in turn evens the shares.
-std::vector<Batch> share_of(const std::vector<Batch>& plan, const Shard& shard) {
-  std::vector<Batch> share;
-  for (std::size_t i = 0; i < plan.size(); ++i) {
-    if (i % shard.count == shard.number - 1) {
-      share.push_back(plan[i]);
-    }
-  }
-  return share;
 }
 
 /// From the smallest to the largest.
@@ -57,19 +42,22 @@ class Worker {
 
   /// Returns whether it came to the end.
   bool run() {
-    const std::vector<Batch> plan = planned();
+    const std::vector<Batch> plan = plan_for(request_, device_);
     core::SlotSet kernels;
     for (std::size_t slot = 0; slot < kernels.size(); ++slot) {
       kernels[slot] = device_.table.*kernel_slots[slot].kernel != nullptr;
     }
     journal_.write(Event::subject, {subject_.name, device_.declared.summary.device, subject_.path,
                                     std::to_string(plan.size()), names_of(kernels)});
-    journal_.begin({.description = "allocating and copying memory"});
-    if (const auto memory = attempt([&] { check_memory(device_); }); !memory) {
-      journal_.write(Event::failure, {memory.error().what()});
-      return false;
-    }
-    return std::ranges::all_of(plan, [&](const Batch& batch) { return run(batch); });
+    const auto share = [&] {
+      for (const std::string& what : check_sharing(device_)) {
+        journal_.write(Event::unchecked, {what});
+      }
+    };
+    return has_kept_contract() &&
+           run_step("allocating and copying memory", [&] { check_memory(device_); }) &&
+           run_step("sharing memory and ordering queues", share) &&
+           std::ranges::all_of(plan, [&](const Batch& batch) { return run(batch); });
   }
 
  private:
@@ -79,21 +67,21 @@ class Worker {
     bool has_failed = false;
   };
 
-  [[nodiscard]] std::vector<Batch> planned() const {
-    const core::Declaration& declared = device_.declared;
-    std::vector<Batch> plan =
-        batches(request_.seed, [&](tenon_op op, DType dtype) { return declared.maps(op, dtype); });
-    for (Batch& batch : plan) {
-      std::erase_if(batch.ops, [&](const std::string& op) {
-        return !selects(request_.ops, op) || !claims(declared, op, batch.dtype);
-      });
+  /// Reports a breach since the last look, such as a logged error, as the present step's.
+  bool has_kept_contract() {
+    const std::string breach = Inspector::instance().take().breach;
+    if (!breach.empty()) {
+      journal_.write(Event::failure, {breach});
     }
-    std::erase_if(plan, [&](const Batch& batch) {
-      return batch.ops.empty() || batch.suite == "rounded-chains" ||
-             !selects(request_.dtypes, name(batch.dtype)) ||
-             (!request_.only_case.empty() && request_.only_batch() != batch.name);
-    });
-    return share_of(plan, parse_shard(request_.shard).value_or(Shard{}));
+    return breach.empty();
+  }
+
+  bool run_step(const std::string& description, const std::function<void()>& check) {
+    journal_.begin({.description = description});
+    if (const auto checked = attempt(check); !checked) {
+      Inspector::instance().note_breach(checked.error().what());
+    }
+    return has_kept_contract();
   }
 
   bool run(const Batch& batch) {
@@ -104,7 +92,8 @@ class Worker {
     for (std::size_t number = 0; number < cases.size(); ++number) {
       const std::string id = batch.name + "/" + std::to_string(number);
       const Case& example = cases[number];
-      if (selects(batch.ops, example.op()) && (!only_one || id == request_.only_case)) {
+      if (std::ranges::count(batch.ops, example.op()) > 0 &&
+          (!only_one || id == request_.only_case)) {
         examine(example, batch.dtype, id, records[example.op()]);
       }
       if (examiner_.device_is_lost()) {
