@@ -25,5 +25,10 @@ target_link_libraries(tenon
 
 tenon_precompile(tenon fmt/core.h)
 
+# The default runtime, plugins' threads and DLPack's deleters all outlive a dlclose.
+if(LINUX)
+  target_link_options(tenon PRIVATE LINKER:-z,nodelete)
+endif()
+
 add_subdirectory(probe)
 add_dependencies(tenon tenon_probe)

@@ -94,6 +94,10 @@ std::vector<Tensor> tensor_list(tenon_tensors handles) {
   for (const tenon_tensor* handle : checked_span(handles.items, handles.count)) {
     tensors.push_back(tensor(handle));
   }
+  // With no operand to take a runtime from, the call would start the default one.
+  if (tensors.empty()) {
+    throw BadArgument{"expected at least one tensor"};
+  }
   return tensors;
 }
 

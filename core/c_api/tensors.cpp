@@ -115,6 +115,10 @@ tenon_status tenon_save(const char* path, const tenon_tensor* x) {
                             tenon_tensor** result) {                                           \
     return make_in(runtime, result,                                                            \
                    [&] { return name(shape_of(shape), dtype_or(dtype, float64)); });           \
+  }                                                                                            \
+  tenon_status tenon_##name##_like(const tenon_tensor* x, tenon_dtype dtype,                   \
+                                   tenon_tensor** result) {                                    \
+    return make(result, [&] { return name##_like(tensor(x), optional_dtype(dtype)); });        \
   }
 TENON_C_FILLED(empty)
 TENON_C_FILLED(zeros)
@@ -127,10 +131,17 @@ tenon_status tenon_full(const tenon_runtime* runtime, tenon_list shape, const te
   });
 }
 
+tenon_status tenon_full_like(const tenon_tensor* x, const tenon_tensor* number, tenon_dtype dtype,
+                             tenon_tensor** result) {
+  return make(result,
+              [&] { return full_like(tensor(x), c_api::number(number), optional_dtype(dtype)); });
+}
+
 tenon_status tenon_eye(const tenon_runtime* runtime, int64_t rows, int64_t columns, int64_t k,
                        tenon_dtype dtype, tenon_tensor** result) {
-  return make_in(runtime, result,
-                 [&] { return eye(rows, optional(columns), k, dtype_or(dtype, float64)); });
+  return make_in(runtime, result, [&] {
+    return eye(rows, optional(columns), optional(k).value_or(0), dtype_or(dtype, float64));
+  });
 }
 
 tenon_status tenon_arange(const tenon_runtime* runtime, const tenon_tensor* start,
@@ -155,7 +166,8 @@ tenon_status tenon_astype(const tenon_tensor* x, tenon_dtype dtype, tenon_tensor
 tenon_status tenon_slice(const tenon_tensor* x, int64_t axis, int64_t start, int64_t stop,
                          int64_t step, tenon_tensor** result) {
   return make(result, [&] {
-    return along("slice", tensor(x), axis, slice(optional(start), optional(stop), step));
+    return along("slice", tensor(x), axis,
+                 slice(optional(start), optional(stop), optional(step).value_or(1)));
   });
 }
 
@@ -182,7 +194,8 @@ tenon_status tenon_swapaxes(const tenon_tensor* x, int64_t first, int64_t second
 
 tenon_status tenon_diagonal(const tenon_tensor* x, int64_t offset, int64_t first, int64_t second,
                             tenon_tensor** result) {
-  return make(result, [&] { return diagonal(tensor(x), offset, first, second); });
+  return make(result,
+              [&] { return diagonal(tensor(x), optional(offset).value_or(0), first, second); });
 }
 
 tenon_status tenon_copy(const tenon_tensor* x, tenon_tensor** result) {

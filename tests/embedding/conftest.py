@@ -106,4 +106,7 @@ class Api:
 
 @pytest.fixture(scope="module")
 def api():
-    return Api(config_text=b"backend: cpu-tbb\nrouting: {on_fallback: error}")
+    """A call that strays into the default runtime fails, as that has no configuration file."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TENON_CONFIG", "absent.yaml")
+        yield Api(config_text=b"backend: cpu-tbb\nrouting: {on_fallback: error}")

@@ -52,6 +52,10 @@ def test_each_elementwise_function_has_numpys_value_in_both_forms(api, name, ari
         ("share", (X,), X),
         ("to_backend", (X, "reference"), X),
         ("slice", (X, -1, NONE, 0, -2), X[:, :0:-2]),
+        ("slice", (X, 1, 1, NONE, NONE), X[:, 1:]),
+        ("diagonal", (X, NONE, 0, 1), X.diagonal()),
+        ("zeros_like", (Z, DEFAULT), np.zeros_like(Z)),
+        ("ones_like", (X, INT8), np.ones_like(X, "i1")),
         ("select", (X, 1, -2), X[:, -2]),
         ("reshape", (X, (-1, 2)), X.reshape(-1, 2)),
         ("broadcast_to", (X, (2, 3, 4)), np.broadcast_to(X, (2, 3, 4))),
@@ -123,6 +127,9 @@ def test_tensors_are_made_with_numpys_values(api):
     assert_same(api.ones(runtime, (), INT8), np.int8(1))
     assert_same(api.full(runtime, (2,), api.number_complex(1.0, 2.0), DEFAULT), np.full(2, 1 + 2j))
     assert_same(api.eye(runtime, 3, NONE, 1, DEFAULT), np.eye(3, k=1))
+    assert_same(api.eye(runtime, 2, 3, NONE, DEFAULT), np.eye(2, 3))
+    assert_same(api.full_like(X, half, FLOAT32), np.full_like(X, 0.5, "f4"))
+    assert api.empty_like(Z, DEFAULT).numpy().dtype == Z.dtype
     assert_same(api.arange(runtime, one, api.number_uint(3), half, DEFAULT), np.arange(1, 3, 0.5))
     assert_same(api.linspace(runtime, 0.0, 1.0, 4, 0, DEFAULT), np.linspace(0, 1, 4, False))
     assert_same(api.fftfreq(runtime, 5, 0.1), np.fft.fftfreq(5, 0.1))
@@ -202,6 +209,7 @@ def test_generators_have_seed_sequence_keys_and_advance(api):
         ("fft", (X, NONE, 0, 7), r"19 tenon_fft: expected a TENON_NORM_"),
         ("cholesky", (-SPD, 0), r"20 cholesky"),
         ("to_backend", (X, "nonsense"), r"21 "),
+        ("invoke", ("any", [], None, 0), r"19 tenon_invoke: expected at least one tensor"),
         ("invoke", ("nonsense", [X], None, 0), r"19 invoke: no plugin has"),
     ],
 )
@@ -250,7 +258,16 @@ def test_a_sealed_runtime_ignores_its_surroundings_and_prints_nothing(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["global.yaml"]
 
 
+def test_an_export_can_be_freed_after_dlclose():
+    script = (
+        "import _ctypes, conftest, numpy; api = conftest.Api(sealed=1);"
+        "array = api.sqrt(numpy.ones(2)).numpy(); _ctypes.dlclose(api.library._handle); del array"
+    )
+    subprocess.run([sys.executable, "-B", "-c", script], cwd=SOURCE / "tests/embedding", check=True)
+
+
 def test_eval_calls_a_plugins_own_op(monkeypatch):
+    monkeypatch.delenv("TENON_CONFIG", raising=False)
     monkeypatch.setenv("TENON_PLUGIN_PATH", str(BUILD / "tests/doubles/named"))
     command = [BUILD / "bin/tenon", "eval", "scaled_outer(arange(2.0), [1.0, 2.0], 3) + 1"]
     assert subprocess.check_output(command, text=True) == "[[1. 1.]\n [4. 7.]]\n"

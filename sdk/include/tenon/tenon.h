@@ -3,12 +3,13 @@
  * Each function is the C++ one of the same name, whose header and docs/ops.md say what it does.
  *
  * Errors       A function returns TENON_OK or a status, and then `tenon_last_error` names the
- * cause. The library never exits or aborts, and prints only through its log. Results      A new
- * handle comes back through the last argument, which is NULL after an error. Give each to its
- * `release`. A tensor keeps its runtime alive. Runtimes     A NULL runtime is the default one.
- * Other calls run in their tensors' runtime. Threads      Any thread may call any function. A write
- * that races with a read is the caller's fault, and so is releasing a handle that another thread is
- * using.
+ *              cause. The library never exits or aborts, and prints only through its log.
+ * Results      A new handle comes back through the last argument, which is NULL after an error.
+ *              Give each to its `release`. A tensor keeps its runtime alive.
+ * Runtimes     A NULL runtime is the default one. Other calls run in their tensors' runtime, or in
+ *              the default one if all their operands are plain numbers.
+ * Threads      Any thread may call any function. A write that races with a read is the caller's
+ *              fault, and so is releasing a handle that another thread is using.
  */
 #ifndef TENON_H
 #define TENON_H
@@ -38,7 +39,8 @@ enum {
   TENON_IO_ERROR = 23
 };
 
-/* For an optional argument that is left out: an axis, length or bound, and a dtype. */
+/* For an optional argument that is left out: a length, bound, step or diagonal, and a dtype. As
+ * the axis of `take`, `put`, `cumsum` or `cumprod`, TENON_NONE flattens the tensor. */
 #define TENON_NONE INT64_MIN
 #define TENON_DEFAULT_DTYPE (-1)
 
@@ -149,6 +151,15 @@ TENON_API tenon_status tenon_ones(const tenon_runtime* runtime, tenon_list shape
 TENON_API tenon_status tenon_full(const tenon_runtime* runtime, tenon_list shape,
                                   const tenon_tensor* number, tenon_dtype dtype,
                                   tenon_tensor** result);
+/* With x's shape, runtime and backend, and by default its dtype. */
+TENON_API tenon_status tenon_empty_like(const tenon_tensor* x, tenon_dtype dtype,
+                                        tenon_tensor** result);
+TENON_API tenon_status tenon_zeros_like(const tenon_tensor* x, tenon_dtype dtype,
+                                        tenon_tensor** result);
+TENON_API tenon_status tenon_ones_like(const tenon_tensor* x, tenon_dtype dtype,
+                                       tenon_tensor** result);
+TENON_API tenon_status tenon_full_like(const tenon_tensor* x, const tenon_tensor* number,
+                                       tenon_dtype dtype, tenon_tensor** result);
 TENON_API tenon_status tenon_eye(const tenon_runtime* runtime, int64_t rows, int64_t columns,
                                  int64_t k, tenon_dtype dtype, tenon_tensor** result);
 /* The bounds and the step are plain numbers. */
@@ -164,7 +175,7 @@ TENON_API tenon_status tenon_astype(const tenon_tensor* x, tenon_dtype dtype,
 
 /* ---- Views ---------------------------------------------------------------------------------- */
 
-/* `start:stop:step` along one axis; a bound may be TENON_NONE. */
+/* `start:stop:step` along one axis; each may be TENON_NONE. */
 TENON_API tenon_status tenon_slice(const tenon_tensor* x, int64_t axis, int64_t start, int64_t stop,
                                    int64_t step, tenon_tensor** result);
 /* One position of an axis, which is dropped. Always a view, even of a single element. */
@@ -308,8 +319,7 @@ TENON_API tenon_status tenon_fftfreq(const tenon_runtime* runtime, int64_t n, do
 TENON_API tenon_status tenon_rfftfreq(const tenon_runtime* runtime, int64_t n, double spacing,
                                       tenon_tensor** result);
 
-/* ---- Random numbers. A generator is a tenon_stream that the caller holds, and draws advance. --
- */
+/* ---- Random numbers. A generator is a tenon_stream that the caller holds. Draws advance it. -- */
 
 /* A NULL seed draws entropy. */
 TENON_API tenon_status tenon_rng(const uint64_t* seed, tenon_stream* result);
