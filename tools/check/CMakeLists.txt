@@ -1,4 +1,5 @@
 find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json 3.11 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 # The cases and their comparison use the public API alone. The property tests share them.
@@ -13,7 +14,7 @@ add_library(tenon_check STATIC ${check_sources}
   "$<FILTER:$<TARGET_OBJECTS:tenon>,INCLUDE,/(plugins/(capabilities|table)|platform/(elf|library))\\.>")
 target_include_directories(tenon_check PRIVATE ${PROJECT_SOURCE_DIR}/core)
 target_link_libraries(tenon_check
-  PUBLIC tenon_cases PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+  PUBLIC tenon_cases PRIVATE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 
 tenon_precompile(tenon_cases)
 tenon_precompile(tenon_check fmt/core.h)

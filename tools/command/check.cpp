@@ -26,7 +26,8 @@ constexpr std::size_t most_listed = 8;
 void expect_known(const Words& given, const Words& known, std::string_view what) {
   for (const std::string& word : given) {
     // Only the worker loads the plugin, and so knows its own ops.
-    if (std::ranges::count(known, word) == 0 && !word.starts_with(check::named_prefix)) {
+    const bool may_be_own = what != "dtype" && word.starts_with(check::named_prefix);
+    if (std::ranges::count(known, word) == 0 && !may_be_own) {
       throw UsageError(fmt::format("check: unknown {} '{}'{}", what, word,
                                    expression::suggestion(word, {known.begin(), known.end()})));
     }
@@ -68,7 +69,8 @@ Words words_for(const std::string& program, const Options& options, const check:
     }
   };
   if (!request.target.empty()) {
-    words.push_back(request.target);
+    // It must not look like a flag.
+    words.push_back((request.target.starts_with('-') ? "./" : "") + request.target);
   }
   add("--config", options.config_file.value_or(""));
   add("--backend", options.backend.value_or(""));

@@ -11,6 +11,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 #include <tenon/error.hpp>
+#include <tenon/runtime.hpp>
 
 #include "commands.hpp"
 #include "output.hpp"
@@ -24,6 +25,15 @@ namespace fs = std::filesystem;
 /// Each file's text, by its name.
 using Project = std::map<std::string, std::string>;
 
+/// Whether it means something with no plugin installed. A plugin of such a name would replace the
+/// file of a shipped backend, or capture an alias in existing configurations.
+bool is_reserved(const std::string& name) {
+  Config config;
+  config.sealed = true;
+  config.backend = name;
+  return attempt([&] { return Runtime(config); }).ok();
+}
+
 void check_name(const std::string& name) {
   constexpr std::size_t longest = 64;
   const auto is_allowed = [](unsigned char letter) {
@@ -36,10 +46,8 @@ void check_name(const std::string& name) {
                     "starts with a letter, got '{}'",
                     longest, name));
   }
-  std::string folded = name;
-  std::ranges::transform(name, folded.begin(), [](char letter) { return std::tolower(letter); });
-  if (folded == "auto" || folded == "reference" || folded == "cpu" || folded == "cpu-tbb") {
-    throw UsageError(fmt::format("new-plugin: Tenon itself uses the name '{}'", folded));
+  if (is_reserved(name)) {
+    throw UsageError(fmt::format("new-plugin: Tenon itself uses the name '{}'", name));
   }
 }
 

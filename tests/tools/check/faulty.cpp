@@ -238,6 +238,10 @@ const char* capabilities(void* device) {
   if (fault == "declines_all" || fault == "writes_and_declines") {
     return R"({"negotiated": []})";
   }
+  if (fault == "misspells") {
+    return R"({"dtypes": ["flaot32", "float64"], "slots": {"mean": ["double"]},
+               "map": {"ops": ["cast", "sine"], "reductions": ["sum"]}})";
+  }
   // The faults of arithmetic are in the abs kernel, which the host uses only if `map` lacks it.
   if (fault.empty() || fault == "one_ulp") {
     return R"({"dtypes": ["float32", "float64"], "strided": true, "map": {"ops": ["abs"]}})";

@@ -206,7 +206,7 @@ def test_a_plugin_is_found_by_name_by_device_or_as_the_default(tenon, tmp_path, 
     shutil.copy(faulty(tenon, "queued"), tmp_path)
     monkeypatch.setenv("TENON_PLUGIN_PATH", str(tmp_path))
     for arguments in (["faulty"], ["faulty:0"], ["--backend", "faulty"], ["queued.so"]):
-        assert tenon.json("check", *arguments, *ABS)["device"] == "faulty:0"
+        assert tenon.json("check", *arguments, *TINY_ABS)["device"] == "faulty:0"
     assert "no device 1" in tenon.error("check", "faulty:1")
     shutil.copy(double(tenon, "tiny"), tmp_path)
     assert tenon.json("check")["backend"] == "tiny"
@@ -244,6 +244,20 @@ def test_a_failure_in_a_shard_is_repeated_without_it(tenon):
     assert again["case"] == failure["case"]
 
 
+def test_a_misspelt_capability_is_reported(tenon):
+    process = tenon("check", faulty(tenon), "--param", "fault=misspells", *TINY_ABS)
+    assert re.findall("Not checked: (.*) in the capabilities", process.out) == [
+        '"flaot32" under "dtypes"',
+        '"double" under "mean"',
+        '"sine" under "ops"',
+    ]
+
+
+def test_a_file_may_look_like_a_flag(tenon):
+    shutil.copy(faulty(tenon), "-x.so")
+    assert "PASSED" in tenon("check", *TINY_ABS, "--", "-x.so").out
+
+
 def test_the_timeout_of_a_case_does_not_limit_opening(tenon):
     assert check_fault(tenon, "slow_open", [*TINY_ABS, "--timeout", "1"], status=0)["success"]
 
@@ -261,12 +275,13 @@ def test_the_seed_decides_the_cases(tenon):
     [
         (["--op", "sine"], 2, "unknown op 'sine'"),
         (["--dtype", "float"], 2, "unknown dtype 'float'"),
+        (["--dtype", "named:x"], 2, "unknown dtype 'named:x'"),
         (["--case", "sin/int8/3"], 2, "unknown case 'sin/int8'"),
         (["--param", "isa"], 2, "expected --param KEY=VALUE"),
         (["--timeout", "0"], 2, "expected a timeout of 1 or more"),
         *((["--shard", s], 2, "expected --shard I/N") for s in ("0/2", "3/2", "1", "1/2x", "/")),
         (["reference"], 1, "expected a plugin, got reference"),
-        (["nobody"], 1, "unknown backend"),
+        (["nobody"], 1, "check: plugins.backend.name: unknown backend"),
         (["absent.so"], 1, "there is no such file"),
         (["text.so"], 1, "text.so is not a usable plugin"),
     ],

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+RESERVED = ["Auto", "reference", "cpu", "cpu-tbb", "cuda", "vulkan-compute", "numpy", "torch"]
+
 
 def shell(script, folder="."):
     process = subprocess.run(
@@ -70,10 +72,10 @@ def test_the_commands_that_it_prints_work(moved_tenon):
 
 
 @pytest.mark.parametrize(
-    "name", ["", "two words", "../up", "a/b", "1st", 'a"b', "é", "x" * 65, "Auto", "cpu-tbb"]
+    "name", ["", "two words", "../up", "a/b", "1st", 'a"b', "é", "x" * 65, *RESERVED]
 )
 def test_a_bad_name_is_refused(tenon, name):
-    assert f"'{name.lower()}'" in tenon.error("new-plugin", name, "folder", status=2)
+    assert f"'{name}'" in tenon.error("new-plugin", name, "folder", status=2)
     assert not Path("folder").exists()
 
 

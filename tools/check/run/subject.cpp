@@ -1,5 +1,6 @@
 #include "run/subject.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <tenon/backend.hpp>
 
@@ -28,7 +29,7 @@ Config with_params(Config config, const Request& request) {
 }
 
 std::string installed_file(Config config, const std::string& target) {
-  config.backend = target;
+  config.set("plugins.backend.name", target, "check");
   const Runtime runtime(config);
   const std::string name = runtime.backend(target).backend_name();
   for (const PluginInfo& plugin : runtime.plugins()) {
@@ -85,20 +86,24 @@ void hear(LogLevel level, std::string_view message) {
 
 }  // namespace
 
-Subject open_subject(const Request& request, Config config) {
+Location find_subject(const Request& request, const Config& config) {
   std::string target = request.target.empty() ? config.backend : request.target;
   if (target == "auto") {
     target = Runtime(config).backend().backend_name();
   }
-  const std::string path =
-      is_file(target) ? target : installed_file(with_params(config, request), target);
-  const std::size_t colon = is_file(target) ? std::string::npos : target.find(':');
+  if (is_file(target)) {
+    return {target, ""};
+  }
+  return {installed_file(with_params(config, request), target),
+          target.substr(std::min(target.find(':'), target.size()))};
+}
 
+Subject open_subject(const Location& location, const Request& request, Config config) {
   Inspector& inspector = Inspector::instance();
-  const tenon_plugin table = load(path);
+  const tenon_plugin table = load(location.path);
   config = strict_config(config, table, request);
   config.linked_plugins = {inspector.wrap(table)};
-  config.backend = table.backend_name + (colon == std::string::npos ? "" : target.substr(colon));
+  config.backend = table.backend_name + location.device;
   config.log = hear;
   const Runtime runtime(config);
   const Backend backend = runtime.backend(config.backend);
@@ -108,7 +113,7 @@ Subject open_subject(const Request& request, Config config) {
   Config plain;
   plain.builtin_plugin_folder = false;
   plain.backend = "reference";
-  return {backend.backend_name(), path, runtime, Runtime(plain)};
+  return {backend.backend_name(), location.path, runtime, Runtime(plain)};
 }
 
 }  // namespace tenon::check

@@ -14,7 +14,14 @@ struct Subject {
   Runtime oracle;
 };
 
-/// Opens the inspector's device. Throws ConfigError or PluginError.
-Subject open_subject(const Request& request, Config config);
+struct Location {
+  std::string path;
+  std::string device;  ///< Such as ":1"; empty for the configured one.
+};
+
+/// Both throw ConfigError or PluginError.
+Location find_subject(const Request& request, const Config& config);
+/// Opens the inspector's device.
+Subject open_subject(const Location& location, const Request& request, Config config);
 
 }  // namespace tenon::check

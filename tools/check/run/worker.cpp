@@ -9,6 +9,7 @@
 #include "contract/sharing.hpp"
 #include "run/examiner.hpp"
 #include "run/plan.hpp"
+#include "run/unknown_names.hpp"
 
 namespace tenon::check {
 namespace {
@@ -49,6 +50,9 @@ class Worker {
     }
     journal_.write(Event::subject, {subject_.name, device_.declared.summary.device, subject_.path,
                                     std::to_string(plan.size()), names_of(kernels)});
+    for (const std::string& name : unknown_names(device_.declared.summary.json)) {
+      journal_.write(Event::unchecked, {name + " in the capabilities, which is an unknown name"});
+    }
     const auto share = [&] {
       for (const std::string& what : check_sharing(device_)) {
         journal_.write(Event::unchecked, {what});
@@ -147,10 +151,12 @@ class Worker {
 
 void work(const Request& request, const Config& config) {
   Journal journal{std::chrono::seconds(request.timeout)};
-  journal.begin({.description = "loading and opening the plugin"});
   bool is_complete = false;
   try {
-    const Subject subject = open_subject(request, config);
+    journal.begin({.description = "finding the plugin by name, which opens every installed one"});
+    const Location location = find_subject(request, config);
+    journal.begin({.description = "loading and opening the plugin"});
+    const Subject subject = open_subject(location, request, config);
     is_complete = Worker(request, subject, journal).run();
     journal.begin({.description = "closing the plugin"});
   } catch (const Error& error) {
