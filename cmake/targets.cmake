@@ -22,13 +22,23 @@ set(TENON_PLUGIN_DIR ${TENON_PRIVATE_DIR}/plugins)
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${TENON_WERROR}>:-Werror>)
 
-# Sets `variable` to the C and C++ files under the given folders.
+if(WIN32)
+  include(${CMAKE_CURRENT_LIST_DIR}/windows.cmake)
+else()
+  set(TENON_SYSTEM posix)
+  set(TENON_OTHER_SYSTEM windows)
+  set(TENON_PROBE_FOLDER lib/tenon)
+endif()
+
+# Sets `variable` to the C and C++ files under the given folders, but for another system's.
 function(tenon_sources variable)
   set(patterns)
   foreach(folder IN LISTS ARGN)
     list(APPEND patterns ${folder}/*.c ${folder}/*.cpp)
   endforeach()
-  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${patterns})
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
+  list(FILTER found EXCLUDE REGEX "/${TENON_OTHER_SYSTEM}/")
+  list(TRANSFORM found PREPEND ${PROJECT_SOURCE_DIR}/)
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()
 
@@ -41,12 +51,14 @@ function(tenon_precompile target)
   endforeach()
 endfunction()
 
-# A plugin `file_name`.so in `folder`, which sees the SDK alone and exports its entry point alone.
+# A plugin `file_name` in `folder`, which sees the SDK alone and exports its entry point alone.
 function(tenon_add_plugin target file_name folder)
   add_library(${target} MODULE ${ARGN})
   target_link_libraries(${target} PRIVATE tenon::sdk)
-  target_link_options(${target} PRIVATE LINKER:--no-undefined
-                      LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/plugin.map)
+  if(NOT WIN32)
+    target_link_options(${target} PRIVATE LINKER:--no-undefined
+                        LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/plugin.map)
+  endif()
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${file_name}
                                              LIBRARY_OUTPUT_DIRECTORY ${folder})
 endfunction()

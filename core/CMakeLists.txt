@@ -7,15 +7,22 @@ find_package(Threads REQUIRED)
 find_path(TENON_RANDOM123_DIR Random123/philox.h REQUIRED)
 
 tenon_sources(sources c_api config fusion io ops platform plugins reference routing runtime tensor)
+list(FILTER sources EXCLUDE REGEX "/platform/windows/mingw/")  # See cmake/windows.cmake.
 add_library(tenon SHARED ${sources})
 add_library(tenon::tenon ALIAS tenon)
 set_target_properties(tenon PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_compile_features(tenon PUBLIC cxx_std_20)
 target_compile_definitions(tenon PRIVATE TENON_BUILDING_LIBRARY BOOST_DLL_USE_STD_FS)
-# Calls between the library's own exported functions need not go through the symbol table.
-target_compile_options(tenon PRIVATE -fno-semantic-interposition)
-target_link_options(tenon PRIVATE LINKER:-Bsymbolic-functions
-                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+if(WIN32)
+  # What cmake/windows.cmake links to every target is not for the library's users.
+  set_target_properties(tenon PROPERTIES INTERFACE_LINK_LIBRARIES "")
+  set_target_properties(tenon PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+else()
+  # Calls between the library's own exported functions need not go through the symbol table.
+  target_compile_options(tenon PRIVATE -fno-semantic-interposition)
+  target_link_options(tenon PRIVATE LINKER:-Bsymbolic-functions
+                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endif()
 target_include_directories(tenon PRIVATE .)
 target_include_directories(tenon SYSTEM PRIVATE ${TENON_RANDOM123_DIR})
 target_link_libraries(tenon

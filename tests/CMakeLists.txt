@@ -1,3 +1,8 @@
+if(WIN32)
+  add_subdirectory(windows)
+  return()
+endif()
+
 find_package(Catch2 2.13 CONFIG REQUIRED)
 find_package(nlohmann_json 3.11 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
@@ -64,7 +69,7 @@ add_subdirectory(numpy)
 add_subdirectory(embedding)
 
 # The library does not export its reading of the CPU quota, so this test compiles it too.
-target_sources(config_test PRIVATE ${PROJECT_SOURCE_DIR}/core/platform/cores.cpp)
+target_sources(config_test PRIVATE ${PROJECT_SOURCE_DIR}/core/platform/posix/cores.cpp)
 target_include_directories(config_test PRIVATE ${PROJECT_SOURCE_DIR}/core)
 target_link_libraries(config_test PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(config_test tenon_fixtures)

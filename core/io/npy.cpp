@@ -11,6 +11,7 @@
 
 #include "io/npy_header.hpp"
 #include "platform/atomic_file.hpp"
+#include "platform/files.hpp"
 
 namespace tenon {
 namespace {
@@ -20,12 +21,13 @@ using core::NpyHeader;
 /// A file or a pipe, read once from start to end.
 class Input {
  public:
-  explicit Input(const std::string& path) : file_(std::fopen(path.c_str(), "rb")) {
-    if (!file_) {
-      throw std::system_error(errno, std::generic_category());
-    }
-    if (std::filesystem::is_directory(path)) {
+  explicit Input(const std::string& path) : file_(platform::open_to_read(path)) {
+    const int error = errno;
+    if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
       throw IoError("expected an .npy file, got a directory");
+    }
+    if (!file_) {
+      throw std::system_error(error, std::generic_category());
     }
     if (std::filesystem::is_regular_file(path)) {
       size_ = std::filesystem::file_size(path);

@@ -10,7 +10,7 @@ namespace tenon::platform {
 int usable_cores();
 
 /// The tightest quota of this process's control groups and their ancestors, in cores, rounded up.
-/// `root` holds proc/ and sys/.
+/// `root` holds proc/ and sys/. Linux alone has this.
 std::optional<int> cpu_quota(const std::filesystem::path& root);
 
 }  // namespace tenon::platform

@@ -6,8 +6,11 @@
 
 namespace tenon::platform {
 
-/// The folder "tenon" beside this library, which holds plugins/, global.yaml and the helper.
+/// The folder lib/tenon of this library's install, which holds plugins/ and global.yaml.
 std::filesystem::path install_folder();
+
+/// The helper that tries a new plugin.
+std::filesystem::path probe_program();
 
 /// Why a file is not a whole library for this machine; empty if it is. Runs none of its code.
 std::string library_defect(const std::filesystem::path& file);

@@ -65,7 +65,7 @@ void probe(const fs::path& file, const Config& config) {
   if (note.exists()) {
     return;
   }
-  const fs::path helper = platform::install_folder() / "tenon-probe";
+  const fs::path helper = platform::probe_program();
   config.log(LogLevel::debug, fmt::format("trying {} in a child process", file.string()));
   const platform::HelperResult result = platform::run_helper(helper, file, time_limit);
   if (!result.report.starts_with(verdict::started)) {

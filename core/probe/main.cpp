@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
   tenon::platform::become_helper();
   report_to_parent(verdict::started);
   try {
-    tenon::core::load_table(argv[1]);
+    tenon::core::load_table(tenon::platform::arguments(argc, argv).at(1));
     report_to_parent(verdict::passed);
   } catch (const std::exception& error) {
     report_to_parent(std::string(verdict::failed) + error.what());

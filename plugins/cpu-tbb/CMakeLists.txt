@@ -1,11 +1,10 @@
 find_package(TBB CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
-find_library(SLEEF_LIBRARY sleef REQUIRED)
 
 tenon_sources(sources device map random linalg fft order)
 tenon_add_plugin(tenon_cpu_tbb cpu-tbb ${TENON_PLUGIN_DIR} plugin.cpp ${sources})
 target_include_directories(tenon_cpu_tbb PRIVATE .)
-target_link_libraries(tenon_cpu_tbb PRIVATE TBB::tbb hwy::hwy hwy::hwy_contrib ${SLEEF_LIBRARY})
+target_link_libraries(tenon_cpu_tbb PRIVATE TBB::tbb hwy::hwy hwy::hwy_contrib)
 target_compile_options(tenon_cpu_tbb PRIVATE -fno-math-errno)
 # These leave their loops to the compiler, which at -O2 vectorises none of unknown length.
 set_source_files_properties(order/indexing.cpp order/scan.cpp order/sort.cpp
@@ -14,7 +13,15 @@ set_source_files_properties(order/indexing.cpp order/scan.cpp order/sort.cpp
 target_compile_definitions(tenon_cpu_tbb PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
-add_subdirectory(openblas)
+if(WIN32)
+  # The C library then serves SLEEF's functions, and what needs OpenBLAS is declined.
+  target_compile_definitions(tenon_cpu_tbb PRIVATE TENON_WITHOUT_SLEEF)
+  target_sources(tenon_cpu_tbb PRIVATE openblas/absent.cpp)
+else()
+  find_library(SLEEF_LIBRARY sleef REQUIRED)
+  target_link_libraries(tenon_cpu_tbb PRIVATE ${SLEEF_LIBRARY})
+  add_subdirectory(openblas)
+endif()
 
 # The loops of these kernels take a cycle or two, and half as long again across a cache line.
 set_source_files_properties(map/kernels/vector_complex.cpp map/kernels/vector_functions.cpp

@@ -40,7 +40,11 @@ constexpr tenon_plugin make_table() {
   table.struct_size = sizeof table;
   table.abi_version = TENON_ABI_VERSION;
   table.backend_name = "cpu-tbb";
+#ifdef TENON_WITHOUT_SLEEF
+  table.description = "Vectorised, threaded CPU kernels (oneTBB, Highway)";
+#else
   table.description = "Vectorised, threaded CPU kernels (oneTBB, Highway, SLEEF, OpenBLAS)";
+#endif
   table.param_names = param_names.data();
   table.priority = -10;
 

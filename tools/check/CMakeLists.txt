@@ -10,8 +10,9 @@ target_link_libraries(tenon_cases PUBLIC tenon::tenon)
 
 # A plugin's table and capabilities are read by the host's own code, which it does not export.
 tenon_sources(check_sources contract run)
+set(shared "plugins/(capabilities|table)|posix/(elf|library)|windows/(child|library|pe|process)")
 add_library(tenon_check STATIC ${check_sources}
-  "$<FILTER:$<TARGET_OBJECTS:tenon>,INCLUDE,/(plugins/(capabilities|table)|platform/(elf|library))\\.>")
+  "$<FILTER:$<TARGET_OBJECTS:tenon>,INCLUDE,/(${shared})\\.cpp\\.>")
 target_include_directories(tenon_check PRIVATE ${PROJECT_SOURCE_DIR}/core)
 target_link_libraries(tenon_check
   PUBLIC tenon_cases PRIVATE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})

@@ -2,13 +2,13 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <csignal>
 #include <iostream>
 #include <tenon/error.hpp>
 
 #include "commands.hpp"
 #include "failure.hpp"
 #include "output.hpp"
+#include "run/system.hpp"
 
 namespace tenon::command {
 namespace {
@@ -221,11 +221,8 @@ ExitStatus run(const char* invoked_as, const std::vector<std::string>& arguments
 }  // namespace tenon::command
 
 int main(int argc, char** argv) {
-#ifdef SIGXFSZ
-  // A limit on file size then fails the write, which cleans up, instead of killing the process.
-  std::signal(SIGXFSZ, SIG_IGN);
-#endif
-  const int status = tenon::command::run(argv[0], {argv + 1, argv + argc});
+  const std::vector<std::string> words = tenon::check::start_command(argc, argv);
+  const int status = tenon::command::run(words[0].c_str(), {words.begin() + 1, words.end()});
   if (!std::cout.flush()) {
     tenon::command::print_error("io", "cannot write to standard output", false);
     return tenon::command::failure;

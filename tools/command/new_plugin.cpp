@@ -16,6 +16,7 @@
 #include "commands.hpp"
 #include "output.hpp"
 #include "paths.hpp"
+#include "run/system.hpp"
 
 namespace tenon::command {
 namespace {
@@ -65,7 +66,9 @@ Project fill_in_template(const fs::path& prefix, const std::string& name) {
     if (!(text << std::ifstream(path).rdbuf())) {
       throw IoError(fmt::format("new-plugin: cannot read the template {}", path.string()));
     }
-    return replaced(replaced(text.str(), "@NAME@", name), "@PREFIX@", as_word(prefix.string()));
+    const std::string named = replaced(text.str(), "@NAME@", name);
+    return replaced(replaced(named, "@SUFFIX@", check::library_suffix), "@PREFIX@",
+                    as_word(prefix.generic_string()));
   };
   return {{name + ".c", filled("plugin.c")},
           {"CMakeLists.txt", filled("CMakeLists.txt")},
@@ -80,7 +83,7 @@ void write_project(const fs::path& folder, const Project& project) {
                               problem ? problem.message() : "it already exists"));
   }
   for (const auto& [name, text] : project) {
-    std::ofstream file(folder / name);
+    std::ofstream file(folder / name, std::ios::binary);
     file << text;
     file.close();
     if (!file) {
@@ -121,9 +124,9 @@ void run_new_plugin(const Options& options, const NewPluginOptions& plugin,
       "Wrote {} in {}.\nBuild it into the plugins folder, and see it run:\n\n"
       "  cc -O2 -shared -fPIC -I {} {} -o {}\n"
       "  {} eval 'abs(linspace(-1, 1, 5))' --explain\n",
-      join(files), folder.string(), as_word(include.string()),
+      join(files), folder.string(), as_word(include.generic_string()),
       as_typed(fs::absolute(folder) / (plugin.name + ".c")),
-      as_typed(plugins / (plugin.name + ".so")), as_typed(program));
+      as_typed(plugins / (plugin.name + check::library_suffix)), as_typed(program));
 }
 
 }  // namespace tenon::command

@@ -1,13 +1,14 @@
 #include "paths.hpp"
 
+#include "run/system.hpp"
+
 namespace tenon::command {
 
 namespace fs = std::filesystem;
 
 fs::path program_path(const std::string& invoked_as) {
-  std::error_code unknown;
-  const fs::path path = fs::read_symlink("/proc/self/exe", unknown);
-  return unknown ? fs::weakly_canonical(invoked_as) : path;
+  const fs::path path = check::own_program();
+  return path.empty() ? fs::weakly_canonical(invoked_as) : path;
 }
 
 fs::path prefix_of(const fs::path& program) { return program.parent_path().parent_path(); }
@@ -27,8 +28,8 @@ std::string as_word(const std::string& text) {
 }
 
 std::string as_typed(const fs::path& path) {
-  const std::string relative = (fs::path(".") / fs::proximate(path)).string();
-  return as_word(relative.starts_with("./..") ? path.string() : relative);
+  const std::string relative = (fs::path(".") / fs::proximate(path)).generic_string();
+  return as_word(relative.starts_with("./..") ? path.generic_string() : relative);
 }
 
 }  // namespace tenon::command

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <mutex>
+
+#include "device/system.hpp"
 
 namespace tenon::cpu {
 
@@ -10,8 +10,10 @@ namespace tenon::cpu {
 /// them all whole.
 inline std::mutex& fork_safe_mutex() {
   static std::mutex mutex;
-  [[maybe_unused]] static const int registered =
-      pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
+  [[maybe_unused]] static const bool registered = [] {
+    on_fork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
+    return true;
+  }();
   return mutex;
 }
 

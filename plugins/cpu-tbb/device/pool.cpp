@@ -1,25 +1,18 @@
 #include "device/pool.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 #include <mutex>
 #include <new>
 #include <string>
 #include <tenon/plugin/guard.hpp>
 
 #include "device/fork_safe_mutex.hpp"
+#include "device/system.hpp"
 
 namespace tenon::cpu {
 namespace {
 
-constexpr std::uint64_t alignment = 64;
-constexpr std::uint64_t huge_page = 2U << 20U;
-/// From this size on, a block is a mapping of its own, so that freeing it frees the memory.
-constexpr std::uint64_t mapped_size = 1U << 20U;
 /// No more than this stays pooled, nor more than a sixteenth of the machine's memory.
 constexpr std::uint64_t max_pooled = 1U << 30U;
 
@@ -30,46 +23,10 @@ struct SizeClass {
 
 /// Eight sizes from each power of two to the next, all of them multiples of the alignment.
 SizeClass size_class(std::uint64_t bytes) {
-  const std::uint64_t last_unit = (std::max<std::uint64_t>(bytes, 1) - 1) / alignment;
+  const std::uint64_t last_unit = (std::max<std::uint64_t>(bytes, 1) - 1) / block_alignment;
   const std::uint64_t shift = std::max<std::uint64_t>(std::bit_width(last_unit), 4) - 4;
   const std::uint64_t leading = last_unit >> shift;
-  return {(8 * shift) + leading, ((leading + 1) << shift) * alignment};
-}
-
-std::uint64_t physical_memory() {
-  const long pages = sysconf(_SC_PHYS_PAGES);
-  return pages > 0 ? static_cast<std::uint64_t>(pages) * sysconf(_SC_PAGESIZE) : INT64_MAX;
-}
-
-/// Null on failure.
-void* system_allocate(std::uint64_t size) {
-  if (size < mapped_size) {
-    return std::aligned_alloc(alignment, size);
-  }
-  void* mapping =
-      mmap(nullptr, size + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED) {
-    return nullptr;
-  }
-  // Only an aligned range can be a huge page, so the slack on either side goes back.
-  const std::uint64_t lead = -reinterpret_cast<std::uintptr_t>(mapping) % huge_page;
-  std::byte* block = static_cast<std::byte*>(mapping) + lead;
-  if (lead != 0) {
-    munmap(mapping, lead);
-  }
-  munmap(block + size, huge_page - lead);
-#ifdef MADV_HUGEPAGE
-  madvise(block, size, MADV_HUGEPAGE);
-#endif
-  return block;
-}
-
-void system_free(void* block, std::uint64_t size) {
-  if (size < mapped_size) {
-    std::free(block);
-  } else {
-    munmap(block, size);
-  }
+  return {(8 * shift) + leading, ((leading + 1) << shift) * block_alignment};
 }
 
 [[noreturn]] void refuse(std::uint64_t bytes, const std::string& why) {

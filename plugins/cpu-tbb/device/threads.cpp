@@ -4,12 +4,13 @@
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
-#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <tuple>
+
+#include "device/system.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -19,7 +20,7 @@ std::atomic<bool> forked{false};
 
 void watch_for_fork() {
   static std::once_flag once;
-  std::call_once(once, [] { pthread_atfork(nullptr, nullptr, [] { forked = true; }); });
+  std::call_once(once, [] { on_fork(nullptr, nullptr, [] { forked = true; }); });
 }
 
 }  // namespace

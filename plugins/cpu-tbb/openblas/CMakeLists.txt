@@ -20,6 +20,7 @@ set_target_properties(tenon_openblas PROPERTIES PREFIX "" OUTPUT_NAME cpu-tbb-op
                                                 LIBRARY_OUTPUT_DIRECTORY ${TENON_PRIVATE_DIR})
 
 add_dependencies(tenon_cpu_tbb tenon_openblas)
-set_property(SOURCE ../linalg/blas.cpp TARGET_DIRECTORY tenon_cpu_tbb PROPERTY COMPILE_DEFINITIONS
+target_sources(tenon_cpu_tbb PRIVATE loader.cpp)
+set_property(SOURCE loader.cpp TARGET_DIRECTORY tenon_cpu_tbb PROPERTY COMPILE_DEFINITIONS
              TENON_OPENBLAS_FILE="$<TARGET_FILE_NAME:tenon_openblas>")
 target_link_libraries(tenon_cpu_tbb PRIVATE ${CMAKE_DL_LIBS})

@@ -1,4 +1,4 @@
-// What the check needs of the operating system and the C library.
+// What the command and its check need of the operating system and the C library.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,15 @@
 #include <vector>
 
 namespace tenon::check {
+
+/// ".so" or ".dll".
+extern const char* const library_suffix;
+
+/// Readies the process, and returns the arguments of `main` in UTF-8.
+std::vector<std::string> start_command(int count, char** words);
+
+/// The running program's file; empty where that is unknown.
+std::string own_program();
 
 /// The words as one would type them into a shell.
 std::string command_line(const std::vector<std::string>& words);

@@ -89,6 +89,7 @@ struct ComplexKernels {
     }
   }
 
+#ifndef TENON_WITHOUT_SLEEF
   static void exponential(void* result, const Operand* operands, std::int64_t count) {
     const Operand source = operands[0];
     for (std::int64_t i = 0; i < count; i += lanes<T>) {
@@ -100,6 +101,7 @@ struct ComplexKernels {
                                                   radius * sleef::sin(imag), z);
     }
   }
+#endif
 
   /// Smith's method, as in the formula.
   static void quotient(void* result, const Operand* operands, std::int64_t count) {
@@ -132,7 +134,9 @@ struct ComplexKernels {
     kernels.set(TENON_OP_CONJ, dtype, by_vectors<T, conjugate, 2, 1>, cheap);
     kernels.set(TENON_OP_DIVIDE, dtype, quotient, costly);
     kernels.set(TENON_OP_ABS, dtype, magnitude, moderate);
+#ifndef TENON_WITHOUT_SLEEF
     kernels.set(TENON_OP_EXP, dtype, exponential, very_costly);
+#endif
     kernels.set(TENON_OP_REAL_PART, dtype, to_part<&Parts::real>, cheap);
     kernels.set(TENON_OP_IMAG_PART, dtype, to_part<&Parts::imag>, cheap);
     kernels.set(TENON_OP_MAKE_COMPLEX, dtype_of<T>, from_parts<2>, cheap);

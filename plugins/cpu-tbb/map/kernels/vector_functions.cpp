@@ -47,6 +47,7 @@ HWY_INLINE Vector<T> product(Vector<T> x, Vector<T> y) {
   return x * y;
 }
 
+#ifndef TENON_WITHOUT_SLEEF
 /// Squares and roots are common, and far cheaper than a power. Each lane chooses for itself, so an
 /// exponent gives the same bits as a scalar and as an array.
 template <class T>
@@ -67,6 +68,7 @@ template <class T>
 HWY_INLINE Vector<T> log_add_exp(Vector<T> x, Vector<T> y) {
   return hn::Max(x, y) + sleef::log1p(sleef::exp(hn::Neg(hn::Abs(x - y))));
 }
+#endif
 
 #if HWY_NATIVE_FMA
 /// The quotient rounded down, or what it leaves. NaN where the quotient is too large to be exact.
@@ -111,6 +113,7 @@ void add_functions_of(Kernels& kernels) {
   add(TENON_OP_TRUNC, unary<T, round_to_zero<T> >, cheap);
   add(TENON_OP_ROUND, unary<T, round_to_even<T> >, cheap);
 
+#ifndef TENON_WITHOUT_SLEEF
   add(TENON_OP_LOG, unary<T, sleef::log>);
   add(TENON_OP_LOG2, unary<T, sleef::log2>);
   add(TENON_OP_LOG10, unary<T, sleef::log10>);
@@ -135,6 +138,7 @@ void add_functions_of(Kernels& kernels) {
   add(TENON_OP_POW, binary<T, power<T>, decltype(formula::pow)>);
   add(TENON_OP_ATAN2, binary<T, sleef::atan2, decltype(formula::atan2)>);
   add(TENON_OP_LOGADDEXP, binary<T, log_add_exp<T>, decltype(formula::logaddexp)>);
+#endif
   add(TENON_OP_HYPOT, binary<T, plain_hypot<Vector<T> >, decltype(formula::hypot)>, moderate);
 #if HWY_NATIVE_FMA
   add(TENON_OP_FLOOR_DIVIDE, binary<T, divide_down<T, false>, decltype(formula::floor_divide)>,

@@ -54,9 +54,9 @@ int spawn(std::string program, std::string argument, const Descriptor& pipe, pid
   posix_spawnattr_setsigdefault(&attributes, &all);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
-  const std::array<char*, 3> arguments{program.data(), argument.data(), nullptr};
+  const std::array<char*, 3> words{program.data(), argument.data(), nullptr};
   const int error =
-      posix_spawn(&child, program.c_str(), &actions, &attributes, arguments.data(), environ);
+      posix_spawn(&child, program.c_str(), &actions, &attributes, words.data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return error;
@@ -141,5 +141,7 @@ void become_helper() {
 void report_to_parent(std::string_view text) {
   std::ignore = write(report_descriptor, text.data(), text.size());
 }
+
+std::vector<std::string> arguments(int count, char** narrow) { return {narrow, narrow + count}; }
 
 }  // namespace tenon::platform

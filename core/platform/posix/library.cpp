@@ -48,6 +48,8 @@ fs::path install_folder() {
   return own_file.parent_path() / "tenon";
 }
 
+fs::path probe_program() { return install_folder() / "tenon-probe"; }
+
 void* load_function(const fs::path& file, const char* name) {
   namespace mode = boost::dll::load_mode;
   // Binding at once turns a missing symbol into a reason now, instead of an exit in some kernel.

@@ -1,11 +1,12 @@
-#include "linalg/blas.hpp"
-
+// The plugin's side: it opens the library.
 #include <dlfcn.h>
 
 #include <cstdlib>
 #include <memory>
 #include <string>
 #include <tenon/plugin/guard.hpp>
+
+#include "linalg/blas.hpp"
 
 namespace tenon::cpu {
 namespace {

@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <memory>
 #include <system_error>
 
@@ -31,6 +33,19 @@ std::string quoted(const std::string& word) {
 }
 
 }  // namespace
+
+const char* const library_suffix = ".so";
+
+std::vector<std::string> start_command(int count, char** words) {
+  // A limit on file size then fails the write, which cleans up, instead of killing the process.
+  std::signal(SIGXFSZ, SIG_IGN);
+  return {words, words + count};
+}
+
+std::string own_program() {
+  std::error_code unknown;
+  return std::filesystem::read_symlink("/proc/self/exe", unknown);
+}
 
 std::string command_line(const std::vector<std::string>& words) {
   std::string line;

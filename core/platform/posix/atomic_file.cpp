@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <random>
-#include <string>
 #include <system_error>
 #include <tuple>
 #include <utility>
+
+#include "platform/files.hpp"
 
 namespace tenon::core {
 namespace {
@@ -70,12 +70,6 @@ fs::path follow_links(fs::path path) {
   return path;
 }
 
-fs::path temporary_beside(const fs::path& target) {
-  std::random_device entropy;
-  return target.parent_path() /
-         (".tenon-" + std::to_string(entropy()) + std::to_string(entropy()) + ".tmp");
-}
-
 }  // namespace
 
 void write_atomically(const fs::path& path, std::initializer_list<std::string_view> parts) {
@@ -90,7 +84,7 @@ void write_atomically(const fs::path& path, std::initializer_list<std::string_vi
   check(!exists || ::access(path.c_str(), W_OK) == 0);
 
   const fs::path target = follow_links(path);
-  const fs::path temporary = temporary_beside(target);
+  const fs::path temporary = platform::temporary_beside(target);
   OutputFile file(temporary, O_CREAT | O_EXCL, exists ? 0600 : 0666);
   try {
     if (exists) {
