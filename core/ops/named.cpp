@@ -46,6 +46,31 @@ tenon_result_type result_type(const tenon_named_op& op, const Call& call) {
   return type;
 }
 
+Shape shape_of(const tenon_result_type& type) { return Shape(std::span(type.shape, type.rank)); }
+
+/// Any plugin with an op of this name may get the call, and its kernel trusts its own rule.
+void check_namesakes(const Host& host, const tenon_named_op& op, const Call& call,
+                     const tenon_result_type& type) {
+  const auto agrees = [&](const tenon_named_op& other) {
+    if (other.input_count != op.input_count) {
+      return false;
+    }
+    const auto own = attempt([&] { return result_type(other, call); });
+    return own && own.value().dtype == type.dtype && shape_of(own.value()) == shape_of(type);
+  };
+  const PluginFile* first = nullptr;
+  for (const PluginFile* plugin : host.preferences().plugins) {
+    for (const tenon_named_op* other : named_ops(plugin->table)) {
+      if (other == &op) {
+        first = plugin;
+      } else if (first != nullptr && std::string_view(other->name) == op.name && !agrees(*other)) {
+        fail<PluginError>("{}: {} and {} both have an op of this name, and disagree on this call",
+                          op.name, first->name, plugin->name);
+      }
+    }
+  }
+}
+
 }  // namespace
 }  // namespace core
 
@@ -66,10 +91,12 @@ Tensor invoke(std::string_view name, const std::vector<Tensor>& inputs,
   }
   const tenon_named_params params{sizeof params, op.name, attributes.data(),
                                   std::ssize(attributes)};
-  const tenon_result_type type = core::result_type(op, {TENON_SLOT_NAMED, views, {}, &params});
-  return core::compute(core::make_request(op.name, TENON_SLOT_NAMED, inputs),
-                       {TENON_SLOT_NAMED, views, &params, Shape(std::span(type.shape, type.rank)),
-                        static_cast<DType>(type.dtype)});
+  const core::Call question{TENON_SLOT_NAMED, views, {}, &params};
+  const tenon_result_type type = core::result_type(op, question);
+  core::check_namesakes(*lookup.host, op, question, type);
+  return core::compute(
+      core::make_request(op.name, TENON_SLOT_NAMED, inputs),
+      {TENON_SLOT_NAMED, views, &params, core::shape_of(type), static_cast<DType>(type.dtype)});
 }
 
 }  // namespace tenon

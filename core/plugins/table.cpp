@@ -114,6 +114,9 @@ void check_named_ops(const tenon_plugin& table) {
     require(platform::is_mapped(op) && op->struct_size >= sizeof *op && is_name(op->name) &&
                 op->input_count >= 1,
             rule);
+    const auto* shape_rule = reinterpret_cast<const void*>(op->shape_rule);
+    require(shape_rule == nullptr || platform::is_mapped(shape_rule),
+            "a shape rule is a wild pointer");
     require(table.named != nullptr, "it has named_ops but no named kernel");
   }
 }

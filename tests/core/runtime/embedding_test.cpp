@@ -82,6 +82,33 @@ TEST_CASE("an op that the named backend lacks falls back to the plugin that has 
   CHECK(watched.warnings->size() == 1);
 }
 
+TEST_CASE("a kernel never gets a call that only a namesake's shape rule has taken") {
+  tenon_named_op op{sizeof op, "scaled_outer", GENERATE(1, 2), nullptr};
+  const std::array<const tenon_named_op*, 2> ops{&op, nullptr};
+  tenon_plugin linked = table_called("namesake");
+  linked.named_ops = ops.data();
+  linked.priority = -1;
+  linked.named = [](void*, const tenon_call*, tenon_error*) -> tenon_status { return TENON_OK; };
+  Config config;
+  config.plugin_paths = {TENON_BUILD_DIR "/tests/doubles/named"};
+  config.linked_plugins = {&linked};
+  const auto scope = use(Runtime(config));
+  const std::vector<Tensor> inputs(op.input_count, ones({3}));
+  CHECK_ERROR(invoke("scaled_outer", inputs), PluginError, "namesake and named both have an op");
+  CHECK_ERROR(invoke("scaled_outer", inputs, twice), PluginError, "disagree on this call");
+
+  op.input_count = 2;
+  op.shape_rule = [](const tenon_call* call, tenon_result_type* result, tenon_error*) {
+    result->shape[result->rank++] = call->inputs[1]->shape[0];
+    return tenon_status{TENON_OK};
+  };
+  CHECK(values(invoke("scaled_outer", {ones({1}), ones({2})}, twice)) == Doubles{2, 2});
+
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the address is meant to be no function's.
+  op.shape_rule = reinterpret_cast<decltype(op.shape_rule)>(std::uintptr_t{8});
+  CHECK_ERROR(Runtime(config), ConfigError, "a shape rule is a wild pointer");
+}
+
 TEST_CASE("a linked table comes before a file of the same name, and a bad one is an error") {
   const tenon_plugin linked = table_called("tiny");
   Config config;

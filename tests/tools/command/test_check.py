@@ -212,6 +212,13 @@ def test_a_plugin_is_found_by_name_by_device_or_as_the_default(tenon, tmp_path, 
     assert tenon.json("check")["backend"] == "tiny"
 
 
+def test_a_name_whose_file_was_skipped_gets_the_reason(tenon, tmp_path, monkeypatch):
+    (tmp_path / "mine.so").touch()
+    monkeypatch.setenv("TENON_PLUGIN_PATH", str(tmp_path))
+    message = tenon.error("check", "Mine", "--param", "its_own=1")
+    assert "mine.so is not a usable plugin: the file is empty" in message
+
+
 def test_the_text_has_the_table_and_a_failure_and_progress_goes_elsewhere(tenon):
     process = tenon("check", faulty(tenon), "--param", "fault=float32", "--op", "abs", status=1)
     assert re.search(r"op +f32 +f64\nabs +FAIL +\d+\*\n", process.out)
