@@ -220,6 +220,12 @@ def test_an_error_is_a_status_with_a_message_and_no_result(api, name, arguments,
     assert result.value is None
 
 
+@pytest.mark.parametrize(("name", "rest"), [("assign", [Z]), ("put", [INDICES[0], Z[:2], 0, 0])])
+def test_complex_values_are_not_written_to_a_real_tensor(api, name, rest):
+    with pytest.raises(StatusError, match=f"17 {name}: cannot write complex128 to a float64"):
+        api.call(name, X.copy(), *rest)
+
+
 def test_a_runtime_takes_a_file_and_logs_its_fallbacks(tmp_path, capfd):
     (tmp_path / "global.yaml").write_text("backend: tiny\n")
     messages = []

@@ -2,7 +2,8 @@
 foreach(variant IN ITEMS host:false queued:true)
   string(REPLACE ":" ";" variant ${variant})
   list(POP_FRONT variant name own_memory)
-  tenon_add_plugin(faulty_${name} ${name} ${PROJECT_BINARY_DIR}/tests/faulty faulty.cpp)
+  tenon_add_plugin(faulty_${name} ${name} ${PROJECT_BINARY_DIR}/tests/faulty faulty.cpp
+                   faulty_memory.cpp)
   target_compile_definitions(faulty_${name} PRIVATE OWN_MEMORY=${own_memory})
   target_compile_options(faulty_${name} PRIVATE -Og)
   target_link_libraries(faulty_${name} PRIVATE Threads::Threads)

@@ -1,75 +1,25 @@
-// A small plugin that is right until `params.fault` names a way to be wrong. With OWN_MEMORY it is
-// a device whose queue runs only when the host waits for it.
+// A small plugin that is right until `params.fault` names a way to be wrong.
 #include <tenon/plugin.h>
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
-#include <functional>
-#include <list>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <tenon/plugin/guard.hpp>
 #include <tenon/plugin/view.hpp>
 #include <thread>
 #include <vector>
 
+#include "faulty_device.hpp"
+
 namespace {
 
+using namespace faulty;
 using namespace tenon::plugin;
-
-constexpr bool own_memory = OWN_MEMORY;
-
-struct Device {
-  const tenon_open_args* args;
-  std::string fault;
-  std::recursive_mutex mutex;
-  std::list<std::function<void()>> queue;
-  std::list<std::vector<char>> forgotten;
-  std::list<void*> adopted;
-  std::atomic<std::uint64_t> bytes_in_use = 0;
-  std::atomic<int> questions = 0;
-  std::atomic<double> shared_total = 0;
-
-  void submit(std::function<void()> work, bool first = false) {
-    if (!own_memory) {
-      work();
-      return;
-    }
-    const std::lock_guard lock(mutex);
-    queue.insert(first ? queue.begin() : queue.end(), std::move(work));
-  }
-
-  void drain(const bool& is_enough = false) {
-    const std::lock_guard lock(mutex);
-    while (!queue.empty() && !is_enough) {
-      const std::function<void()> work = std::move(queue.front());
-      queue.pop_front();
-      work();
-    }
-  }
-
-  /// An event: a job that runs the queue up to its present end.
-  std::function<void()> record() {
-    const auto is_reached = std::make_shared<bool>(false);
-    submit([=] { *is_reached = true; });
-    return [=, this] { drain(*is_reached); };
-  }
-
-  /// Whether the buffer was adopted.
-  bool disown(void* buffer) {
-    const std::lock_guard lock(mutex);
-    return adopted.remove(buffer) > 0;
-  }
-};
-
-Device& device_of(void* device) { return *static_cast<Device*>(device); }
 
 /// A view that outlives its call.
 struct Operand {
@@ -249,129 +199,6 @@ const char* capabilities(void* device) {
   return R"({"dtypes": ["float32", "float64"], "strided": true})";
 }
 
-constexpr std::align_val_t alignment{64};
-
-std::size_t skew(const Device& device) { return device.fault == "misaligned" ? 16 : 0; }
-
-tenon_status allocate(void* handle, uint64_t bytes, void** buffer, tenon_error* error) {
-  Device& device = device_of(handle);
-  return guard(error, [&] {
-    *buffer = static_cast<char*>(::operator new(bytes + skew(device), alignment)) + skew(device);
-    std::memset(*buffer, 0xAB, bytes);
-    device.bytes_in_use += bytes;
-  });
-}
-
-void add_memory(tenon_plugin& table) {
-  table.empty = allocate;
-  table.zeros = [](void* device, uint64_t bytes, void** buffer, tenon_error* error) {
-    const tenon_status status = allocate(device, bytes, buffer, error);
-    if (status == TENON_OK) {
-      std::memset(*buffer, 0, device_of(device).fault == "dirty_zeros" ? bytes / 4 * 4 : bytes);
-    }
-    return status;
-  };
-  table.release = [](void* handle, void* buffer, uint64_t bytes) {
-    Device& device = device_of(handle);
-    const bool was_adopted = device.disown(buffer);
-    if (device.fault == (was_adopted ? "frees_adopted" : "early_release")) {
-      const std::lock_guard lock(device.mutex);
-      std::memset(buffer, 0, bytes);
-    }
-    if (was_adopted) {
-      device.bytes_in_use -= device.fault == "counts_adopted" ? bytes : 0;
-      return;
-    }
-    device.submit([=, &device] {
-      ::operator delete(static_cast<char*>(buffer) - skew(device), alignment);
-      device.bytes_in_use -= bytes;
-    });
-  };
-  table.usage = [](void* device, tenon_usage* usage) {
-    usage->bytes_in_use = device_of(device).bytes_in_use;
-  };
-}
-
-void add_queue(tenon_plugin& table) {
-  table.memory = TENON_MEMORY_OWN;
-  table.array = [](void* handle, void* buffer, uint64_t offset, const void* source, uint64_t bytes,
-                   tenon_error* error) {
-    Device& device = device_of(handle);
-    return guard(error, [&] {
-      const std::string staged(static_cast<const char*>(source), bytes);
-      device.submit([=, &device] {
-        std::memcpy(static_cast<char*>(buffer) + offset,
-                    device.fault == "late_source" ? source : staged.data(), bytes);
-      });
-      if (device.fault == "early_release") {
-        device.drain();
-      }
-    });
-  };
-  table.to_host = [](void* device, void* target, void* buffer, uint64_t offset, uint64_t bytes,
-                     tenon_error* error) {
-    return guard(error, [&] {
-      device_of(device).drain();
-      std::memcpy(target, static_cast<char*>(buffer) + offset, bytes);
-    });
-  };
-  table.synchronize = [](void* device, tenon_error* error) {
-    return guard(error, [&] { device_of(device).drain(); });
-  };
-}
-
-using Event = std::function<void()>;
-
-void hold_back(void* device, const Event& event, const char* unless) {
-  if (device_of(device).fault != unless) {
-    device_of(device).submit(event);
-  }
-}
-
-void add_events(tenon_plugin& table) {
-  table.record_event = [](void* device, void** event, tenon_error* error) {
-    return guard(error, [&] { *event = new Event(device_of(device).record()); });
-  };
-  table.wait_event = [](void* device, void* event, tenon_error* error) {
-    return guard(error, [&] { hold_back(device, *static_cast<Event*>(event), "ignores_event"); });
-  };
-  table.release_event = [](void* /*device*/, void* event) { delete static_cast<Event*>(event); };
-}
-
-/// A buffer is its own address, and a device its own queue.
-constexpr tenon_native_table native{
-    .struct_size = sizeof native,
-    .address = [](void* /*device*/, void* buffer) { return buffer; },
-    .hand_over =
-        [](void* device, void* queue, tenon_error* error) {
-          return guard(error,
-                       [&] { hold_back(queue, device_of(device).record(), "no_hand_over"); });
-        },
-    .take_over =
-        [](void* device, void* queue, tenon_error* error) {
-          return guard(error,
-                       [&] { hold_back(device, device_of(queue).record(), "no_take_over"); });
-        },
-    .queue = [](void* device) { return device; }};
-
-void add_sharing(tenon_plugin& table) {
-  table.extension = [](const char* name) -> const void* {
-    return std::strcmp(name, "native") == 0 ? &native : nullptr;
-  };
-  table.asarray = [](void* handle, void* address, uint64_t bytes, void** buffer,
-                     tenon_error* error) {
-    Device& device = device_of(handle);
-    if (device.fault == "asarray_copies") {
-      const tenon_status status = allocate(handle, bytes, buffer, error);
-      std::memcpy(*buffer, address, bytes);
-      return status;
-    }
-    *buffer = address;
-    const std::lock_guard lock(device.mutex);
-    return guard(error, [&] { device.adopted.push_back(address); });
-  };
-}
-
 Device* open(const tenon_open_args& args) {
   const char* param = args.param(args.host, "fault");
   const std::string fault = param != nullptr ? param : "";
@@ -401,12 +228,7 @@ tenon_plugin make_table() {
   };
   table.capabilities = capabilities;
   table.supports = supports;
-  add_memory(table);
-  if (own_memory) {
-    add_queue(table);
-    add_events(table);
-    add_sharing(table);
-  }
+  add_memory_slots(table);
   table.abs = table.copy = table.mean = table.map = kernel<Device, run>;
   return table;
 }

@@ -20,6 +20,7 @@ struct Shapes {
 /// repeat too, so that a dense copy is the same tensor.
 Input simple_input(Random& random, DType dtype, const Shape& shape, Layout layout) {
   std::vector<Scalar> values;
+  values.reserve(count_of(shape));
   for (std::int64_t i = 0; i < count_of(shape); ++i) {
     values.push_back(is_inexact(dtype) ? draw(random, dtype, Values::positive)
                                        : Scalar(random.below(2)));
