@@ -18,7 +18,7 @@ set(repairs ${PROJECT_SOURCE_DIR}/core/platform/windows/mingw)
 add_custom_command(OUTPUT libreal_math.a DEPENDS ${repairs}/real.def VERBATIM
                    COMMAND ${CMAKE_DLLTOOL} -d ${repairs}/real.def -l libreal_math.a)
 add_library(tenon_mingw STATIC ${repairs}/complex.cpp ${repairs}/thread_local.cpp
-                               libreal_math.a)
+                               ${repairs}/utf8_paths.cpp libreal_math.a)
 # Otherwise GCC turns a sine and a cosine into a call of cexp, even inside cexp.
 target_compile_options(tenon_mingw PRIVATE -fno-builtin-sin -fno-builtin-cos)
 target_link_libraries(tenon_mingw PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/libreal_math.a)

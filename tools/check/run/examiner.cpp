@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <future>
-#include <latch>
 #include <tenon/error.hpp>
+#include <thread>
 
 #include "contract/leaks.hpp"
 
@@ -160,10 +161,13 @@ std::string Examiner::leak(const Case& example, bool thorough) {
 
 std::string Examiner::race(std::span<const Proven> cases) {
   inspector_.set_mode({.together = true});
-  std::latch start(racing_threads);
+  // Not a std::latch, which in g++ 12 loses wake-ups on a system without futexes.
+  std::atomic<std::size_t> arrived = 0;
   // Each thread begins at another case, so that shared state gets different values.
   const auto work = [&](std::size_t first) -> std::string {
-    start.arrive_and_wait();
+    for (++arrived; arrived < racing_threads;) {
+      std::this_thread::yield();
+    }
     for (std::size_t i = 0; i < cases.size(); ++i) {
       const Proven& proven = cases[(first + i) % cases.size()];
       const std::string wrong = proven.expectation->mismatch(run_to_end(*proven.example));

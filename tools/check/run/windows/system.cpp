@@ -8,6 +8,17 @@
 #include "platform/windows/child.hpp"
 
 namespace tenon::check {
+namespace {
+
+platform::Child start(const std::vector<std::string>& words) {
+  try {
+    return {words, platform::Child::Errors::shown};
+  } catch (const std::system_error& error) {
+    throw std::system_error(error.code(), "cannot start " + words.front());
+  }
+}
+
+}  // namespace
 
 const char* const library_suffix = ".dll";
 
@@ -29,7 +40,7 @@ std::string command_line(const std::vector<std::string>& words) {
 
 std::string run_program(const std::vector<std::string>& words,
                         const std::function<void(const std::string&)>& hear) {
-  const platform::Child child(words, platform::Child::Errors::shown);
+  const platform::Child child = start(words);
   std::string line;
   for (std::string text = child.read(); !text.empty(); text = child.read()) {
     for (const char letter : text) {
