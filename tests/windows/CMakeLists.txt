@@ -9,5 +9,6 @@ file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/tests/numpy_driver
      FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 
 add_executable(thread_variables thread_variables.cpp)
-tenon_add_plugin(faulty faulty ${PROJECT_BINARY_DIR}/tests ../tools/check/faulty.cpp)
+tenon_add_plugin(faulty faulty ${PROJECT_BINARY_DIR}/tests ../tools/check/faulty.cpp
+                 ../tools/check/faulty_memory.cpp)
 target_compile_definitions(faulty PRIVATE OWN_MEMORY=false)
