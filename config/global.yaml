@@ -12,6 +12,7 @@ plugins:
     # auto, or the backend that runs everything: cpu-tbb, reference, a plugin of your own.
     name: auto
     # Handed to the backend, for instance {threads: 4, memory_limit: 4GiB, device: 0}.
+    # allow_tf32 and allow_flush_denormals, both false, let a backend trade precision for speed.
     params: {}
 
 routing:

@@ -61,6 +61,7 @@ endif()
 
 tenon_add_test(core core/fusion core/ops core/routing core/runtime core/tensor)
 add_subdirectory(doubles)
+add_subdirectory(core/internals)
 tenon_add_test(config core/config core/platform core/plugins)
 tenon_add_test(io core/io)
 tenon_add_test(cpu_tbb plugins/cpu-tbb)

@@ -84,6 +84,16 @@ void read_plugin_path(Config& config, const std::string& list) {
   core::record_origin(config, "plugins.paths", origin);
 }
 
+void read_diagnostics(Config& config) {
+  if (const auto topic = platform::environment("TENON_LOG")) {
+    if (core::lower_case(core::trim(*topic)) != "routing") {
+      throw ConfigError("environment TENON_LOG: expected routing, got " + core::in_quotes(*topic));
+    }
+    config.log_routing = true;
+  }
+  config.trace_file = platform::environment("TENON_TRACE").value_or("");
+}
+
 void read_environment(Config& config) {
   if (const auto name = platform::environment("TENSOR_BACKEND")) {
     config.backend = "auto";
@@ -126,6 +136,7 @@ Config Config::load(const std::optional<std::string>& path) {
     read_first_file(config);
   }
   read_environment(config);
+  read_diagnostics(config);
   return config;
 }
 

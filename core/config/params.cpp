@@ -1,6 +1,7 @@
 #include "config/params.hpp"
 
 #include <fmt/core.h>
+#include <tenon/plugin.h>
 
 #include <algorithm>
 #include <charconv>
@@ -23,6 +24,10 @@ void read_param(CommonParams& common, std::string_view key, std::string_view tex
     common.threads = static_cast<int>(read_integer(text, 1, most_threads));
   } else if (key == "memory_limit") {
     common.memory_limit = read_bytes(text);
+  } else if (key == "allow_tf32" && read_bool(text)) {
+    common.flags |= TENON_ALLOW_TF32;
+  } else if (key == "allow_flush_denormals" && read_bool(text)) {
+    common.flags |= TENON_ALLOW_FLUSH_DENORMALS;
   }
 }
 

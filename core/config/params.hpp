@@ -10,7 +10,8 @@
 
 namespace tenon::core {
 
-inline constexpr std::array<std::string_view, 3> common_params{"device", "threads", "memory_limit"};
+inline constexpr std::array<std::string_view, 5> common_params{
+    "device", "threads", "memory_limit", "allow_tf32", "allow_flush_denormals"};
 
 /// Those of QPhase's own backends. They are accepted and change nothing.
 inline constexpr std::array<std::string_view, 5> qphase_params{
@@ -29,6 +30,7 @@ struct CommonParams {
   std::optional<int> device;  ///< From 1, "cuda:1" or the like; "cpu" and "cuda" name no index.
   int threads = 1;            ///< If unset, the cores that affinity and CPU quota allow.
   std::uint64_t memory_limit = 0;  ///< From "4GiB" or the like. 0 if unset.
+  std::uint32_t flags = 0;         ///< TENON_ALLOW_*
 };
 
 /// Throws a ConfigError that does not name the key, if it is one of those and its value is wrong.

@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "fusion/map_job.hpp"
+#include "support/errors.hpp"
 
 namespace tenon::core {
 namespace {
 
 /// Records a failure in the storage instead of throwing it.
-void compute(const std::shared_ptr<Storage>& storage) {
+void compute(const std::shared_ptr<Storage>& storage, bool is_awaited = false) {
   const std::lock_guard lock(storage->value_mutex);
   if (storage->state != Storage::State::deferred) {
     return;
@@ -16,7 +17,8 @@ void compute(const std::shared_ptr<Storage>& storage) {
   const std::shared_ptr<Deferred> work = std::move(storage->deferred);
   try {
     const View output{storage, work->dtype, work->shape, dense_strides(work->shape)};
-    dispatch(work->route, MapJob(work->program, {output, work->shape}).job());
+    const Sink sink{.output = output, .shape = work->shape, .is_awaited = is_awaited};
+    dispatch(work->route, MapJob(work->program, sink).job());
     note_run(work->parts);
     storage->state = Storage::State::ready;
   } catch (...) {
@@ -24,6 +26,14 @@ void compute(const std::shared_ptr<Storage>& storage) {
     storage->failure = std::current_exception();
     storage->state = Storage::State::failed;
   }
+}
+
+std::shared_ptr<void> lend_on(const std::shared_ptr<Storage>& storage, Device* device) {
+  evaluate(storage, device == nullptr || !device->has_own_memory());
+  std::shared_ptr<void> loan(storage->lend(device),
+                             [storage, device](void* /*lent*/) { storage->end_loan(device); });
+  prepare_to_write(storage);
+  return loan;
 }
 
 }  // namespace
@@ -44,11 +54,11 @@ void note_run(std::span<const std::weak_ptr<Deferred>> parts) {
   }
 }
 
-void evaluate(const std::shared_ptr<Storage>& storage) {
+void evaluate(const std::shared_ptr<Storage>& storage, bool is_awaited) {
   if (storage->state == Storage::State::ready) {
     return;
   }
-  compute(storage);
+  compute(storage, is_awaited);
   if (storage->state == Storage::State::failed) {
     std::rethrow_exception(storage->failure);
   }
@@ -70,11 +80,14 @@ void prepare_to_write(const std::shared_ptr<Storage>& storage,
 }
 
 std::shared_ptr<void> lend(const std::shared_ptr<Storage>& storage) {
-  evaluate(storage);
-  storage->lend();
-  std::shared_ptr<void> loan(nullptr, [storage](void* /*none*/) { storage->end_loan(); });
-  prepare_to_write(storage);
-  return loan;
+  return lend_on(storage, nullptr);
+}
+
+std::shared_ptr<void> lend(const std::shared_ptr<Storage>& storage, Device& device) {
+  if (!device.available()) {
+    fail<PluginError>("{} is unavailable: {}", device.backend(), device.problem());
+  }
+  return lend_on(storage, &device);
 }
 
 }  // namespace tenon::core

@@ -34,8 +34,9 @@ std::shared_ptr<Deferred> work_of(Storage& storage);
 
 void note_run(std::span<const std::weak_ptr<Deferred>> parts);
 
-/// Computes the value if it is deferred. Throws, now and ever after, if that fails.
-void evaluate(const std::shared_ptr<Storage>& storage);
+/// Computes the value if it is deferred. Throws, now and ever after, if that fails. `is_awaited`
+/// says that the host will read it next, in which case even a late failure goes down the chain.
+void evaluate(const std::shared_ptr<Storage>& storage, bool is_awaited = false);
 
 /// Computes the value and everything that waits to read it, except `spared`.
 void prepare_to_write(const std::shared_ptr<Storage>& storage,
@@ -43,5 +44,8 @@ void prepare_to_write(const std::shared_ptr<Storage>& storage,
 
 /// Lends the host's copy to the caller until the result is destroyed.
 std::shared_ptr<void> lend(const std::shared_ptr<Storage>& storage);
+/// The same for the copy on `device`, as Storage::lend describes it. The result points to that
+/// buffer, on which work may still be queued.
+std::shared_ptr<void> lend(const std::shared_ptr<Storage>& storage, Device& device);
 
 }  // namespace tenon::core

@@ -12,11 +12,9 @@ Device* first_device(const Request& request, std::int64_t elements) {
     return request.named;
   }
   const Preferences& preferences = request.host->preferences();
-  const bool size_matters =
-      preferences.preferred != nullptr || !preferences.with_own_memory.empty();
-  const bool is_small = elements < request.host->config().small_tensor_threshold;
   const bool has_plugin = preferences.on_host.size() > 1;
-  return has_plugin && (is_small || !size_matters) ? preferences.on_host.front() : nullptr;
+  return has_plugin && elements < preferences.maps_stay_below ? preferences.on_host.front()
+                                                              : nullptr;
 }
 
 /// The device that would get any small step with no questions asked; otherwise null.
@@ -35,12 +33,39 @@ bool is_at_hand(const Storage& storage) {
 /// A step's call, on the stack and with nothing initialised that is not used.
 class DirectCall {
  public:
-  DirectCall(const Declaration& declared, const Shape& shape)
-      : declared_(declared), shape_(shape) {}
+  /// The step's operands are at hand.
+  DirectCall(const Declaration& declared, const Step& step, DType dtype)
+      : declared_(declared), shape_(step.shape) {
+    std::array<std::uint16_t, 3> args{};
+    DType operand = step.dtype;
+    for (std::size_t k = 0; k < step.terms().size(); ++k) {
+      args[k] = term(step.terms()[k]);
+      operand = step.terms()[k].dtype;
+    }
+    const bool passes_on = step.op == TENON_OP_INPUT;
+    cast(passes_on ? args[0] : emit(step.op, operand, step.dtype, args), step.dtype, dtype);
+  }
 
-  /// Whether the device has declared everything that was added.
+  /// Whether the device has declared everything in it.
   [[nodiscard]] bool is_declared() const { return is_declared_; }
 
+  tenon_status run(Device& device, const View& output, void* buffer, Message& message) {
+    add_view(output, buffer);
+    const auto result = static_cast<std::uint16_t>(code_size_ - 1);
+    const tenon_map_params params{.struct_size = sizeof params,
+                                  .rank = output.rank(),
+                                  .shape = shape_.data(),
+                                  .instructions = code_.data(),
+                                  .scalars = scalars_.data(),
+                                  .results = &result,
+                                  .instruction_count = code_size_,
+                                  .scalar_count = scalar_count_};
+    return device.run(
+        abi_call(TENON_SLOT_MAP, {pointers_.data(), view_count_}, view_count_ - 1, &params),
+        message);
+  }
+
+ private:
   std::uint16_t term(const Term& term) {
     if (term.tensor == nullptr) {
       scalars_[scalar_count_] = term.scalar;
@@ -64,23 +89,6 @@ class DirectCall {
     return given == dtype ? value : emit(TENON_OP_CAST, given, dtype, {value});
   }
 
-  tenon_status run(Device& device, const View& output, void* buffer, Message& message) {
-    add_view(output, buffer);
-    const auto result = static_cast<std::uint16_t>(code_size_ - 1);
-    const tenon_map_params params{.struct_size = sizeof params,
-                                  .rank = output.rank(),
-                                  .shape = shape_.data(),
-                                  .instructions = code_.data(),
-                                  .scalars = scalars_.data(),
-                                  .results = &result,
-                                  .instruction_count = code_size_,
-                                  .scalar_count = scalar_count_};
-    return device.run(
-        abi_call(TENON_SLOT_MAP, {pointers_.data(), view_count_}, view_count_ - 1, &params),
-        message);
-  }
-
- private:
   void add_view(const View& view, void* buffer) {
     tenon_view& shown = views_[view_count_] = abi_view(view, buffer);
     if (view.shape != shape_) {
@@ -105,27 +113,22 @@ class DirectCall {
   std::array<std::array<std::int64_t, TENON_MAX_RANK>, 4> strides_;
 };
 
-bool reads(const Step& step, const View& output) {
-  return std::ranges::any_of(step.terms(), [&](const Term& term) {
-    return term.tensor != nullptr && same_elements(*term.tensor, output);
-  });
+/// `direct_device`, if the step's operands are at hand and it is not a copy that has a kernel of
+/// its own.
+Device* device_for(const Request& request, const Step& step, const View& output) {
+  Device* device = direct_device(request, output.numel());
+  const auto is_ready = [](const Term& term) {
+    return term.tensor == nullptr || is_at_hand(*term.tensor->storage);
+  };
+  const bool fits = device != nullptr &&
+                    !(step.op == TENON_OP_INPUT && device->has(TENON_SLOT_COPY)) &&
+                    std::ranges::all_of(step.terms(), is_ready);
+  return fits ? device : nullptr;
 }
 
-bool is_ready(const Step& step, const View& output, bool in_place) {
-  if (in_place && (!is_at_hand(*output.storage) || output.storage->may_have_readers())) {
-    return false;
-  }
-  for (const Term& term : step.terms()) {
-    if (term.tensor == nullptr) {
-      continue;
-    }
-    const TensorData& operand = *term.tensor;
-    if (!is_at_hand(*operand.storage) ||
-        (in_place && !same_elements(operand, output) && may_overlap(operand, output))) {
-      return false;
-    }
-  }
-  return true;
+void note_call(Device& device, Storage& result) {
+  result.origin.store(&device, std::memory_order_relaxed);
+  device.counters.calls.add();
 }
 
 }  // namespace
@@ -162,45 +165,57 @@ Tensor map_alike(const Request& request, const OpInfo& op, const TensorData& x,
   if (device->run(abi_call(TENON_SLOT_MAP, views, 2, &params), message) != TENON_OK) {
     return {};
   }
-  storage->origin.store(device, std::memory_order_relaxed);
-  device->counters.calls.add();
+  note_call(*device, *storage);
   return Internal::tensor_like(x, std::move(storage), dtype, request.placement());
 }
 
-bool run_directly(const Request& request, const Step& step, const View& output, bool in_place) {
-  Device* device = direct_device(request, output.numel());
-  if (device == nullptr || (step.op == TENON_OP_INPUT && device->has(TENON_SLOT_COPY)) ||
-      !is_ready(step, output, in_place)) {
+bool run_directly(const Request& request, const Step& step, const View& output) {
+  Device* device = device_for(request, step, output);
+  if (device == nullptr) {
     return false;
   }
-  Storage& storage = *output.storage;
-  const bool takes_turns = in_place && !request.host->preferences().with_own_memory.empty();
-  const auto turn = takes_turns ? storage.hold() : decltype(storage.hold())();
-  DirectCall call(device->declared(), step.shape);
-  std::array<std::uint16_t, 3> args{};
-  DType operand = step.dtype;
-  for (std::size_t k = 0; k < step.terms().size(); ++k) {
-    args[k] = call.term(step.terms()[k]);
-    operand = step.terms()[k].dtype;
-  }
-  const bool passes_on = step.op == TENON_OP_INPUT;
-  call.cast(passes_on ? args[0] : call.emit(step.op, operand, step.dtype, args), step.dtype,
-            output.dtype);
+  DirectCall call(device->declared(), step, output.dtype);
   if (!call.is_declared()) {
     return false;
   }
-
-  void* buffer = in_place ? storage.for_writing(device) : storage.for_first_write(device);
+  Storage& storage = *output.storage;
   Message message;
-  const tenon_status status = call.run(*device, output, buffer, message);
+  if (call.run(*device, output, storage.for_first_write(device), message) != TENON_OK) {
+    storage.discard();
+    return false;
+  }
+  note_call(*device, storage);
+  return true;
+}
+
+bool write_directly(const Request& request, const Step& step, const View& output, Damage& damage) {
+  Storage& storage = *output.storage;
+  Device* device = device_for(request, step, output);
+  if (device == nullptr || !is_at_hand(storage) || storage.may_have_readers()) {
+    return false;
+  }
+  Aliasing aliasing;
+  for (const Term& term : step.terms()) {
+    if (term.tensor != nullptr) {
+      aliasing.add(*term.tensor, output);
+    }
+  }
+  DirectCall call(device->declared(), step, output.dtype);
+  if (aliasing.is_partial || !call.is_declared()) {
+    return false;
+  }
+  Write write(output, device, {.reads_old_value = aliasing.is_exact}, damage);
+  Message message;
+  const tenon_status status = call.run(*device, output, write.buffer(), message);
   if (status == TENON_OK) {
-    storage.finish_write(*device);
-    device->counters.calls.add();
+    write.finish();
+    note_call(*device, storage);
     return true;
   }
-  if (!in_place) {
-    storage.discard();
-  } else if (status != TENON_DECLINED && reads(step, output)) {
+  if (status != TENON_DECLINED) {
+    write.fail();
+  }
+  if (damage == Damage::fatal) {
     device->check(status, request.op(), message);
   }
   return false;

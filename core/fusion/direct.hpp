@@ -3,6 +3,7 @@
 
 #include "fusion/step.hpp"
 #include "routing/request.hpp"
+#include "tensor/write.hpp"
 
 namespace tenon::core {
 
@@ -16,7 +17,9 @@ Tensor map_alike(const Request& request, const OpInfo& op, const TensorData& x,
                  const TensorData& y);
 
 /// Runs the step if its operands are computed and on the host, and the first device of its route
-/// takes it by declaration alone. False if it has to go the general way; nothing is then written.
-bool run_directly(const Request& request, const Step& step, const View& output, bool in_place);
+/// takes it by declaration alone. False if it has to go the general way.
+bool run_directly(const Request& request, const Step& step, const View& output);
+/// The same for an output that has a value, which a kernel that failed may have damaged.
+bool write_directly(const Request& request, const Step& step, const View& output, Damage& damage);
 
 }  // namespace tenon::core

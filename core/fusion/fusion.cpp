@@ -5,6 +5,7 @@
 #include "fusion/deferred.hpp"
 #include "fusion/direct.hpp"
 #include "fusion/merge.hpp"
+#include "routing/load.hpp"
 
 namespace tenon::core {
 namespace {
@@ -28,12 +29,12 @@ void release_expiring(const Step& step, const Tensor* except = nullptr) {
 void run(const Route& route, const Program& program, const Sink& sink) {
   const MapJob whole(program, sink);
   const std::span<const View> inputs = whole.map().inputs;
-  const auto is_in_the_way = [&](const View& input) {
-    return !same_elements(input, sink.output) && may_overlap(input, sink.output);
-  };
-  if (!sink.in_place || std::ranges::none_of(inputs, is_in_the_way)) {
-    const bool copies_itself = program.instructions().size() == 1 && inputs.size() == 1 &&
-                               same_elements(inputs.front(), sink.output);
+  Aliasing aliasing;
+  for (const View& input : sink.in_place ? inputs : std::span<const View>()) {
+    aliasing.add(input, sink.output);
+  }
+  if (!aliasing.is_partial) {
+    const bool copies_itself = aliasing.is_exact && program.instructions().size() == 1;
     if (!copies_itself) {
       dispatch(route, whole.job());
     }
@@ -55,6 +56,7 @@ bool defer(Merge& merge, const Route& route, Device& device, const Sink& sink) {
   const std::shared_ptr<Deferred> work(new Deferred{std::move(merge.program), sink.shape,
                                                     sink.output.dtype, route, &device,
                                                     std::move(merge.parts)});
+  inherit_history(work->program.inputs(), *storage);
   storage->origin = &device;
   storage->deferred = work;
   storage->state = Storage::State::deferred;
@@ -71,7 +73,7 @@ void submit(const Request& request, const Step& step, const Sink& sink, When whe
   const DType dtype = reduces ? step.dtype : sink.output.dtype;
   const Program plain = plain_program(request, step, dtype);
   const MapJob alone(plain, sink);
-  const Route route(request, load_of(alone.map()));
+  const Route route(request, &alone.map());
 
   const bool is_large = count(step.shape) >= fewest_deferred;
   const bool may_defer = when == When::may_defer && request.host->config().fusion &&
@@ -105,6 +107,19 @@ bool dies_with_the_step(const Term& term) {
   return operand.references == 1 && operand.storage.use_count() == 1;
 }
 
+void write_by_route(const Request& request, const Step& step, const Tensor& out) {
+  // `x += f(x)` need not store f(x) just because it reads x.
+  SmallVector<const Storage*, 3> spared;
+  for (const Term& term : step.terms()) {
+    if (dies_with_the_step(term) && term.expiring != &out) {
+      spared.push_back(term.tensor->storage.get());
+    }
+  }
+  const View& output = data(out);
+  prepare_to_write(output.storage, {spared.data(), spared.size()});
+  submit(request, step, {output, step.shape, {}, true}, When::now);
+}
+
 }  // namespace
 
 Tensor map(const Request& request, const Step& step, When when) {
@@ -113,7 +128,7 @@ Tensor map(const Request& request, const Step& step, When when) {
   const std::int64_t elements = output.numel();
   if (elements == 0) {
     settle(request, output);
-  } else if (elements >= fewest_deferred || !run_directly(request, step, output, false)) {
+  } else if (elements >= fewest_deferred || !run_directly(request, step, output)) {
     submit(request, step, {output, step.shape}, when);
   }
   release_expiring(step);
@@ -126,17 +141,12 @@ Tensor map(const Request& request, const Step& step, When when) {
 
 void map_into(const Request& request, const Step& step, const Tensor& out) {
   const View& output = data(out);
-  if (output.numel() != 0 && !run_directly(request, step, output, true)) {
-    // `x += f(x)` need not store f(x) just because it reads x.
-    SmallVector<const Storage*, 3> spared;
-    for (const Term& term : step.terms()) {
-      if (dies_with_the_step(term) && term.expiring != &out) {
-        spared.push_back(term.tensor->storage.get());
-      }
+  Damage damage = Damage::none;
+  spoiling_on_failure(*output.storage, damage, [&] {
+    if (output.numel() != 0 && !write_directly(request, step, output, damage)) {
+      write_by_route(request, step, out);
     }
-    prepare_to_write(output.storage, {spared.data(), spared.size()});
-    submit(request, step, {output, step.shape, {}, true}, When::now);
-  }
+  });
   release_expiring(step, &out);
 }
 
@@ -162,7 +172,7 @@ bool run_kernel(const Request& request, const Call& call,
   for (const tenon_slot slot : lowered_onto) {
     job.lowered_onto.set(slot);
   }
-  return dispatch(Route(request, load_of(call)), job);
+  return dispatch(Route(request, &call), job);
 }
 
 bool is_offered(const Request& request, tenon_slot slot) {
@@ -171,10 +181,17 @@ bool is_offered(const Request& request, tenon_slot slot) {
     return device != &preferences.reference() && device->has(slot);
   };
   if (request.named != nullptr) {
-    return request.named->has(slot) || std::ranges::any_of(preferences.fallbacks, has_it);
+    return (request.named->has(slot) && request.named->available()) ||
+           std::ranges::any_of(preferences.fallbacks, has_it);
   }
+  // A device that the call may never reach must not keep the host's work from being fused.
+  const bool joins = slot == TENON_SLOT_CONCATENATE || slot == TENON_SLOT_STACK;
+  const auto needs_it = [&](Device* device) {
+    return device->has(slot) && (!device->has(TENON_SLOT_MAP) || device == preferences.preferred ||
+                                 (joins && device->is_open() && is_real_hardware(*device)));
+  };
   return std::ranges::any_of(preferences.on_host, has_it) ||
-         std::ranges::any_of(preferences.with_own_memory, has_it);
+         std::ranges::any_of(preferences.with_own_memory, needs_it);
 }
 
 Device& settle(const Request& request, const View& view) {

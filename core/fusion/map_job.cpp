@@ -19,13 +19,11 @@ MapJob::MapJob(const Program& program, const Sink& sink)
   for (const View& input : program.inputs()) {
     inputs_.push_back(broadcast(input, sink.shape));
   }
-  map_ = {TENON_SLOT_MAP,
-          {inputs_.data(), inputs_.size()},
-          {&sink.output, 1},
-          &map_params_,
-          sink.in_place};
+  map_ = {TENON_SLOT_MAP,    {inputs_.data(), inputs_.size()},
+          {&sink.output, 1}, &map_params_,
+          sink.in_place,     sink.is_awaited};
   const auto plain = [&](tenon_slot slot, const void* params) {
-    return Call{slot, map_.inputs, map_.outputs, params, sink.in_place};
+    return Call{slot, map_.inputs, map_.outputs, params, sink.in_place, sink.is_awaited};
   };
 
   const std::span<const tenon_instruction> code = program.instructions();

@@ -13,6 +13,7 @@ struct Sink {
   const Shape& shape;  ///< The program's, which a reduction's output does not have.
   Reduction reduction = {};
   bool in_place = false;
+  bool is_awaited = false;
 };
 
 /// Borrows its arguments.

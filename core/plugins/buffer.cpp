@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <new>
+#include <tuple>
 
 #include "support/errors.hpp"
 
@@ -26,6 +27,27 @@ Buffer Buffer::on_heap(std::int64_t bytes, std::int64_t alignment) {
     fail<OutOfMemoryError>("allocating {} bytes: the host is out of memory", bytes);
   }
   return adopted(data, [data, boundary] { ::operator delete(data, boundary); });
+}
+
+Buffer Buffer::from_native(Device& device, void* native, std::int64_t bytes,
+                           std::function<void()> release) {
+  if (device.table().asarray == nullptr) {
+    fail<PluginError>("asarray: {} cannot adopt device memory", device.backend());
+  }
+  Message message;
+  void* data = nullptr;
+  device.check(device.table().asarray(device.handle(), native, bytes, &data, message), "asarray",
+               message);
+  return adopted(data, [&device, data, bytes, give_back = std::move(release)] {
+    // Queued work may still use it. A failure in that work stays with the buffers that it wrote.
+    if (device.is_open()) {
+      std::ignore = attempt([&] { device.synchronize(); });
+    }
+    device.table().release(device.handle(), data, bytes);
+    if (give_back) {
+      give_back();
+    }
+  });
 }
 
 Buffer Buffer::adopted(void* data, std::function<void()> release) {

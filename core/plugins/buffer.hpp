@@ -25,6 +25,10 @@ class Buffer {
   /// From the device's `empty`, or its `zeros`.
   static Buffer on_device(Device& device, std::int64_t bytes, bool zeroed = false);
   static Buffer on_heap(std::int64_t bytes, std::int64_t alignment);
+  /// Somebody else's memory on a device, through its `asarray`. `release`, which may be empty, is
+  /// called once the device's work is done; not if this throws.
+  static Buffer from_native(Device& device, void* native, std::int64_t bytes,
+                            std::function<void()> release);
   /// `release` may be empty.
   static Buffer adopted(void* data, std::function<void()> release);
 

@@ -38,6 +38,7 @@ Device::Device(const PluginFile& plugin, DeviceSettings settings, const Config& 
   args_.threads = settings_.threads;
   args_.memory_limit = settings_.memory_limit;
   args_.cache_dir = cache_dir_.empty() ? nullptr : cache_dir_.c_str();
+  args_.native_queue = settings_.native_queue;
   args_.host = this;
   args_.param = [](void* host, const char* key) -> const char* {
     const auto& params = static_cast<Device*>(host)->settings_.params;
@@ -49,8 +50,15 @@ Device::Device(const PluginFile& plugin, DeviceSettings settings, const Config& 
     device.config_.log(static_cast<LogLevel>(std::clamp<int>(level, 0, TENON_LOG_ERROR)),
                        fmt::format("{}: {}", device.backend(), message));
   };
-  args_.trace = [](void* /*host*/, const char* /*category*/, const char* /*name*/,
-                   std::int64_t /*nanoseconds*/) {};
+  args_.trace = [](void* host, const char* category, const char* name, std::int64_t nanoseconds) {
+    const Device& device = *static_cast<Device*>(host);
+    if (device.trace() != nullptr) {
+      device.trace()->add({.category = category,
+                           .name = name,
+                           .backend = device.backend(),
+                           .start = Trace::now() - std::chrono::nanoseconds(nanoseconds)});
+    }
+  };
 }
 
 Device::~Device() {
@@ -112,7 +120,8 @@ Device::State Device::open() {
   return State::open;
 }
 
-std::string Device::ask(const tenon_call& call) {
+std::string Device::ask(tenon_call call) {
+  call.flags = settings_.flags;
   // Reused, so that a remembered answer costs no allocation.
   thread_local std::string key;
   write_signature(call, key);
@@ -123,7 +132,7 @@ std::string Device::ask(const tenon_call& call) {
     }
   }
   Message message;
-  const tenon_status status = table().supports(handle_, &call, message);
+  const tenon_status status = heed(table().supports(handle_, &call, message), message);
   std::string answer = status == TENON_OK ? "" : message.text();
   if (status != TENON_OK && status != TENON_DECLINED) {
     return answer;  // Trouble of the moment says nothing about the next call.
@@ -143,8 +152,67 @@ void Device::synchronize() {
   }
 }
 
-void Device::check(tenon_status status, std::string_view doing, const Message& message) const {
-  switch (status) {
+void Device::empty_cache() {
+  if (table().empty_cache != nullptr) {
+    table().empty_cache(handle_);
+  }
+}
+
+void Device::upload(void* buffer, std::int64_t offset, const void* source, std::int64_t bytes) {
+  const Trace::Time start = Trace::start(trace());
+  Message message;
+  check(table().array(handle_, buffer, offset, source, bytes, message), "array", message);
+  note_transfer("to device", bytes, start);
+}
+
+void Device::download(void* target, void* buffer, std::int64_t offset, std::int64_t bytes) {
+  const Trace::Time start = Trace::start(trace());
+  Message message;
+  tenon_status status = table().to_host(handle_, target, buffer, offset, bytes, message);
+  // No other backend can stand in for this, and a buffer that is spoilt fails again.
+  if (status != TENON_OK && status != TENON_DEVICE_LOST) {
+    status = table().to_host(handle_, target, buffer, offset, bytes, message);
+  }
+  check(status, "to_host", message);
+  note_transfer("to host", bytes, start);
+}
+
+bool Device::copy_from(Device& peer, void* buffer, void* source, std::int64_t bytes) {
+  const Trace::Time start = Trace::start(trace());
+  // A failure does not say which of the two is at fault. The way through the host does.
+  if (&peer.table() != &table() || table().to_device == nullptr ||
+      table().to_device(handle_, buffer, peer.handle_, source, bytes, Message()) != TENON_OK) {
+    return false;
+  }
+  note_transfer("between devices", bytes, start);
+  return true;
+}
+
+void Device::note_transfer(std::string_view name, std::int64_t bytes, Trace::Time start) {
+  counters.transfers.add();
+  counters.transferred_bytes.add(bytes);
+  if (trace() != nullptr) {
+    trace()->add({"transfer",
+                  name,
+                  backend(),
+                  start,
+                  {{"device", name_}, {"bytes", std::to_string(bytes), true}}});
+  }
+}
+
+const tenon_native_table* Device::native() const {
+  const void* found = table().extension != nullptr ? table().extension("native") : nullptr;
+  return static_cast<const tenon_native_table*>(found);
+}
+
+void Device::note_loss(const Message& message) {
+  std::call_once(losing_, [&] {
+    state_ = give_up(State::lost, fmt::format("{} was lost: {}", name_, message.text()));
+  });
+}
+
+void Device::check(tenon_status status, std::string_view doing, const Message& message) {
+  switch (heed(status, message)) {
     case TENON_OK:
       return;
     case TENON_OUT_OF_MEMORY:

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <list>
 #include <map>
 #include <mutex>
 #include <string>
@@ -14,13 +15,19 @@
 
 #include "plugins/capabilities.hpp"
 #include "plugins/loader.hpp"
+#include "plugins/trace.hpp"
 
 namespace tenon::core {
+
+class Storage;
 
 struct DeviceSettings {
   int index = 0;
   int threads = 1;
   std::uint64_t memory_limit = 0;
+  std::uint32_t flags = 0;  ///< For every call: TENON_ALLOW_*.
+  void* native_queue = nullptr;
+  Trace* trace = nullptr;
   std::map<std::string, std::string> params;
 };
 
@@ -38,12 +45,22 @@ class Counter {
 struct Counters {
   Counter calls, fused_ops, fallbacks, transfers, transferred_bytes, allocations, allocated_bytes;
 
+  void add_allocation(std::int64_t bytes) {
+    allocations.add();
+    allocated_bytes.add(bytes);
+  }
   void reset() {
     for (Counter* counter : {&calls, &fused_ops, &fallbacks, &transfers, &transferred_bytes,
                              &allocations, &allocated_bytes}) {
       counter->reset();
     }
   }
+};
+
+/// The storages that have a copy on a device, least recently used first. core/tensor keeps this.
+struct Residents {
+  std::mutex mutex;
+  std::list<Storage*> storages;
 };
 
 /// An empty message for a slot to fill in. Only its first byte is cleared: calls are that short.
@@ -79,6 +96,13 @@ class Device {
     return table().*kernel_slots[slot].kernel != nullptr;
   }
   [[nodiscard]] bool is_open() const { return state_ == State::open; }
+  [[nodiscard]] bool is_untried() const { return state_ == State::closed; }
+  /// It was open, and will never be available again.
+  [[nodiscard]] bool is_lost() const { return state_ == State::lost; }
+  /// In bytes; 0 for none.
+  [[nodiscard]] std::uint64_t memory_limit() const { return settings_.memory_limit; }
+  /// Null unless a timeline is being written.
+  [[nodiscard]] Trace* trace() const { return settings_.trace; }
 
   /// Opens it if that has not been tried. Throws ConfigError if the plugin refuses a param.
   bool available() { return is_open() || try_to_open(); }
@@ -94,20 +118,41 @@ class Device {
   [[nodiscard]] void* handle() const { return handle_; }
 
   /// What the plugin's `supports` says, remembered: empty for yes, else its reason.
-  std::string ask(const tenon_call& call);
+  std::string ask(tenon_call call);
 
-  tenon_status run(const tenon_call& call, Message& message) {
-    return (table().*kernel_slots[call.slot].kernel)(handle_, &call, message);
+  tenon_status run(tenon_call&& call, Message& message) {
+    call.flags = settings_.flags;
+    return heed((table().*kernel_slots[call.slot].kernel)(handle_, &call, message), message);
   }
   void synchronize();
+  void empty_cache();
+
+  // For a device with its own memory. These count and trace what they move.
+  void upload(void* buffer, std::int64_t offset, const void* source, std::int64_t bytes);
+  void download(void* target, void* buffer, std::int64_t offset, std::int64_t bytes);
+  /// False if the copy has to go through the host.
+  bool copy_from(Device& peer, void* buffer, void* source, std::int64_t bytes);
+
+  /// The extension "native", or null.
+  [[nodiscard]] const tenon_native_table* native() const;
 
   /// Throws the error that belongs to a status other than TENON_OK.
-  void check(tenon_status status, std::string_view doing, const Message& message) const;
+  void check(tenon_status status, std::string_view doing, const Message& message);
 
   Counters counters;
+  Residents residents;
 
  private:
-  enum class State { closed, open, unavailable, rejected, misconfigured };
+  enum class State { closed, open, unavailable, rejected, misconfigured, lost };
+
+  tenon_status heed(tenon_status status, const Message& message) {
+    if (status == TENON_DEVICE_LOST) {
+      note_loss(message);
+    }
+    return status;
+  }
+  void note_loss(const Message& message);
+  void note_transfer(std::string_view name, std::int64_t bytes, Trace::Time start);
 
   bool try_to_open();
   State open();
@@ -120,6 +165,7 @@ class Device {
   tenon_open_args args_{};
 
   std::once_flag opening_;
+  std::once_flag losing_;
   std::atomic<State> state_{State::closed};
   std::string problem_;
   std::string name_;

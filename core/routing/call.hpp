@@ -16,7 +16,8 @@ struct Call {
   std::span<const View> inputs;
   std::span<const View> outputs;
   const void* params = nullptr;
-  bool in_place = false;  ///< The output is a view of a storage that holds a value already.
+  bool in_place = false;    ///< The output is a view of a storage that holds a value already.
+  bool is_awaited = false;  ///< The host will read the whole output next.
 
   [[nodiscard]] const tenon_map_params& program() const {
     return *static_cast<const tenon_map_params*>(params);

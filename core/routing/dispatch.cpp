@@ -1,5 +1,8 @@
 #include "routing/dispatch.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include "routing/launch.hpp"
 #include "routing/negotiate.hpp"
 #include "support/errors.hpp"
@@ -16,6 +19,11 @@ class Walk {
   const Call* offer(Device& device, std::size_t start = 0) {
     if (!device.available()) {
       pass(device, "is unavailable: " + device.problem());
+      ++absences_;
+      return nullptr;
+    }
+    if (route_.shuns(device) && job_.forms.front().slot != TENON_SLOT_NAMED) {
+      pass(device, "is a software device");
       return nullptr;
     }
     std::string reason;
@@ -36,7 +44,7 @@ class Walk {
 
   [[nodiscard]] bool can_lower(const Device& device) const {
     for (std::size_t slot = 0; job_.lowered_onto.any() && slot < kernel_slots.size(); ++slot) {
-      if (job_.lowered_onto[slot] && device.is_open() &&
+      if (job_.lowered_onto[slot] && device.is_open() && !route_.shuns(device) &&
           device.has(static_cast<tenon_slot>(slot))) {
         return true;
       }
@@ -57,8 +65,10 @@ class Walk {
     while (form != nullptr) {
       enforce_policy(device);
       const std::size_t failures = failures_;
+      const Trace::Time start = Trace::start(device.trace());
       if (run(device, *form)) {
-        report(device, *form);
+        damage_ = Damage::none;
+        report(device, *form, start);
         return true;
       }
       form = failures_ == failures ? offer(device, form - job_.forms.data() + 1) : nullptr;
@@ -74,6 +84,8 @@ class Walk {
   }
 
   [[nodiscard]] bool has_failed() const { return failures_ != 0; }
+
+  [[nodiscard]] const Damage& damage() const { return damage_; }
 
   [[noreturn]] void give_up() const {
     fail<PluginError>("{}: no backend takes this call: {}", op(), why_passed());
@@ -91,9 +103,8 @@ class Walk {
   }
 
   bool run(Device& device, const Call& call) {
-    bool is_spoilt = false;
     try {
-      std::string reason = launch(device, call, op(), is_spoilt);
+      std::string reason = launch(device, call, op(), damage_);
       if (reason.empty()) {
         return true;
       }
@@ -102,7 +113,8 @@ class Walk {
       // Every other backend on the host would draw on the same memory, behind the limit's back.
       const bool host_is_full =
           error.kind() == ErrorKind::out_of_memory && !device.has_own_memory();
-      if (is_spoilt || host_is_full || forbids_fallback() || &device == route_.chain().back()) {
+      if (damage_ == Damage::fatal || host_is_full || forbids_fallback() ||
+          &device == route_.chain().back()) {
         throw;
       }
       ++failures_;
@@ -126,11 +138,12 @@ class Walk {
     device.counters.fallbacks.add();
     for (const Label& label : job_.labels) {
       route_.host().reporter().fell_back(
-          {std::string(label.called()), device.backend(), why_passed()});
+          {std::string(label.called()), device.backend(), why_passed()},
+          absences_ != 0 && absences_ == passed_.size());
     }
   }
 
-  void report(Device& device, const Call& call) const {
+  void report(Device& device, const Call& call, Trace::Time start) const {
     Reporter& reporter = route_.host().reporter();
     const bool fallback = has_failed() || route_.is_fallback(device);
     device.counters.calls.add();
@@ -152,7 +165,8 @@ class Walk {
       for (const Label& label : job_.labels) {
         record.ops.push_back(label.text());
       }
-      reporter.tell_observer(record);
+      std::ranges::move(route_.untried(device), std::back_inserter(record.passed));
+      reporter.tell(record, device.trace(), start);
     }
   }
 
@@ -160,7 +174,24 @@ class Walk {
   const Job& job_;
   std::vector<CallRecord::Passed> passed_;
   std::size_t failures_ = 0;
+  std::size_t absences_ = 0;  ///< Those of `passed_` that are unavailable.
+  Damage damage_ = Damage::none;
 };
+
+bool go_down(Walk& walk, const Route& route) {
+  for (Device* device : route.chain()) {
+    const bool had_failed = walk.has_failed();
+    if (walk.attempt(*device)) {
+      return true;
+    }
+    // A device that has just failed is not given the same work in pieces.
+    if (walk.can_lower(*device) && had_failed == walk.has_failed()) {
+      walk.note_lowering(*device);
+      return false;
+    }
+  }
+  walk.give_up();
+}
 
 }  // namespace
 
@@ -177,18 +208,8 @@ Device& choose(const Route& route, const Job& job) {
 
 bool dispatch(const Route& route, const Job& job) {
   Walk walk(route, job);
-  for (Device* device : route.chain()) {
-    const bool had_failed = walk.has_failed();
-    if (walk.attempt(*device)) {
-      return true;
-    }
-    // A device that has just failed is not given the same work in pieces.
-    if (walk.can_lower(*device) && had_failed == walk.has_failed()) {
-      walk.note_lowering(*device);
-      return false;
-    }
-  }
-  walk.give_up();
+  return spoiling_on_failure(*job.forms.front().outputs.front().storage, walk.damage(),
+                             [&] { return go_down(walk, route); });
 }
 
 }  // namespace tenon::core

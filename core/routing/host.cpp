@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <limits>
 
+#include "config/values.hpp"
 #include "reference/reference.hpp"
+#include "routing/costs.hpp"
 #include "routing/op_names.hpp"
 #include "support/errors.hpp"
 
@@ -16,12 +19,15 @@ Config in_force(Config config) {
     config.builtin_plugin_folder = false;
     config.probe = false;
     config.cache_dir.clear();
+    config.trace_file.clear();
   }
   if (!config.log) {
-    config.log = [is_silent = config.sealed](LogLevel level, std::string_view message) {
-      if (level >= LogLevel::warning && !is_silent) {
-        const char* word = level == LogLevel::warning ? "warning" : "error";
-        std::fputs(fmt::format("tenon: {}: {}\n", word, message).c_str(), stderr);
+    const LogLevel least = config.log_routing ? LogLevel::info : LogLevel::warning;
+    config.log = [least, is_silent = config.sealed](LogLevel level, std::string_view message) {
+      constexpr std::array words{"", "", "warning: ", "error: "};
+      if (level >= least && !is_silent) {
+        const char* word = words[static_cast<std::size_t>(level)];
+        std::fputs(fmt::format("tenon: {}{}\n", word, message).c_str(), stderr);
       }
     };
   }
@@ -57,7 +63,27 @@ Host::Host(Config config) : config_(in_force(std::move(config))), reporter_(conf
   check_config(config_, scan.installed, ops);
   common_ = read_common_params(config_.params);
   configured_ = resolve_backend(config_.backend, scan.installed, config_);
+  const BackendName preferred = resolve_backend(config_.preferred_backend, scan.installed, config_);
+  prefers_own_memory_ = std::ranges::any_of(scan.plugins, [&](const PluginFile* plugin) {
+    return plugin->name == preferred.backend && plugin->table.memory == TENON_MEMORY_OWN;
+  });
+  resolve_queues(scan);
+  if (!config_.trace_file.empty()) {
+    trace_.emplace(config_);
+  }
   publish(std::move(scan));
+}
+
+void Host::resolve_queues(const Preferences& scan) {
+  for (const auto& entry : config_.native_queues) {
+    located("native_queues", entry.first, [&] {
+      const BackendName name = resolve_backend(entry.first, scan.installed, config_);
+      if (name.backend == "auto") {
+        throw ConfigError("expected a device, such as cuda:0");
+      }
+      native_queues_.emplace_back(name, entry.second);
+    });
+  }
 }
 
 void Host::rescan() {
@@ -121,7 +147,26 @@ void Host::publish(Preferences scan) {
   const auto priority = [](const Device* candidate) { return candidate->table().priority; };
   std::ranges::stable_sort(scan.on_host, std::greater{}, priority);
   std::ranges::stable_sort(scan.with_own_memory, std::greater{}, priority);
+  set_limits(scan);
   preferences_.store(&scans_.emplace_back(std::move(scan)), std::memory_order_release);
+}
+
+void Host::set_limits(Preferences& scan) const {
+  scan.maps_stay_below = scan.calls_stay_below = config_.small_tensor_threshold;
+  if (scan.preferred != nullptr) {
+    return;
+  }
+  if (scan.with_own_memory.empty()) {
+    scan.maps_stay_below = std::numeric_limits<std::int64_t>::max();
+    return;
+  }
+  scan.costs = scan.named == nullptr ? Costs::load(config_, scan, threads()) : nullptr;
+  if (scan.costs != nullptr) {
+    scan.maps_stay_below = scan.costs->fewest_elements(Family::reduction);
+    scan.calls_stay_below = scan.costs->fewest_elements(Family::decomposition);
+  } else {
+    scan.maps_stay_below = std::max(config_.small_tensor_threshold, config_.large_tensor_threshold);
+  }
 }
 
 Device* Host::find(std::string_view name, const Preferences& scan) {
@@ -151,19 +196,29 @@ const PluginFile& Host::plugin_named(const std::string& name, const Preferences&
   return rejected != nullptr ? *rejected : keep({name, "", "no such plugin is installed", {}});
 }
 
-Device& Host::device(const PluginFile& plugin, std::optional<int> index) {
-  DeviceSettings settings;
-  settings.threads = common_.threads;
+DeviceSettings Host::settings_for(const PluginFile& plugin, std::optional<int> index) {
+  DeviceSettings settings{.threads = common_.threads, .trace = trace_ ? &*trace_ : nullptr};
   const bool is_named = configured_.backend == plugin.name;
   if (is_named || configured_.backend == "auto") {
     settings.params = config_.params;
-    settings.memory_limit = common_.memory_limit;
-    // Under `auto` an index picks among GPUs, and must not put the CPU out of reach.
-    if (is_named || plugin.table.memory == TENON_MEMORY_OWN) {
-      settings.index = configured_.device.value_or(common_.device.value_or(0));
+    settings.flags = common_.flags;
+    // Under `auto` an index picks among GPUs, and must not put the CPU out of reach. Nor must the
+    // limit that is meant for a preferred GPU, whose overflow the CPU takes.
+    const bool is_meant = is_named || plugin.table.memory == TENON_MEMORY_OWN;
+    settings.index = is_meant ? configured_.device.value_or(common_.device.value_or(0)) : 0;
+    settings.memory_limit = is_meant || !prefers_own_memory_ ? common_.memory_limit : 0;
+  }
+  const int usual_index = std::exchange(settings.index, index.value_or(settings.index));
+  for (const auto& [name, queue] : native_queues_) {
+    if (name.backend == plugin.name && name.device.value_or(usual_index) == settings.index) {
+      settings.native_queue = queue;
     }
   }
-  settings.index = index.value_or(settings.index);
+  return settings;
+}
+
+Device& Host::device(const PluginFile& plugin, std::optional<int> index) {
+  const DeviceSettings settings = settings_for(plugin, index);
   const std::lock_guard lock(mutex_);
   return devices_.try_emplace({&plugin, settings.index}, plugin, settings, config_).first->second;
 }

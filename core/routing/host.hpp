@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tenon/config.hpp>
@@ -17,6 +18,8 @@
 #include "routing/reporter.hpp"
 
 namespace tenon::core {
+
+class Costs;
 
 /// The plugins as of one scan, and the devices that the configuration names among them.
 struct Preferences {
@@ -34,6 +37,11 @@ struct Preferences {
   std::vector<Device*> on_host;  ///< Ends with `reference`.
   std::vector<Device*> with_own_memory;
 
+  std::shared_ptr<Costs> costs;  ///< From the profile, if one applies.
+  // With fewer elements, all on the host, `auto` keeps these there with no further thought.
+  std::int64_t maps_stay_below = 0;
+  std::int64_t calls_stay_below = 0;
+
   [[nodiscard]] Device& reference() const { return *on_host.back(); }
 };
 
@@ -47,6 +55,7 @@ class Host : public std::enable_shared_from_this<Host> {
   [[nodiscard]] const Preferences& preferences() const {
     return *preferences_.load(std::memory_order_acquire);
   }
+  [[nodiscard]] int threads() const { return common_.threads; }
   Reporter& reporter() { return reporter_; }
 
   void rescan();
@@ -66,11 +75,17 @@ class Host : public std::enable_shared_from_this<Host> {
   const PluginFile& keep(const PluginFile& plugin);
   Preferences list(const std::vector<PluginFile>& files);
   void publish(Preferences scan);
+  void set_limits(Preferences& scan) const;
+  void resolve_queues(const Preferences& scan);
+  DeviceSettings settings_for(const PluginFile& plugin, std::optional<int> index);
 
   Config config_;
   Reporter reporter_;
   CommonParams common_;
   BackendName configured_;
+  bool prefers_own_memory_ = false;
+  std::vector<std::pair<BackendName, void*>> native_queues_;
+  std::optional<Trace> trace_;
 
   std::mutex scan_mutex_;
   std::deque<Preferences> scans_;

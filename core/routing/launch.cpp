@@ -1,176 +1,171 @@
 #include "routing/launch.hpp"
 
 #include <algorithm>
-#include <list>
+#include <optional>
 
 #include "routing/host.hpp"
-#include "routing/negotiate.hpp"
-#include "tensor/host_copy.hpp"
+#include "routing/load.hpp"
+#include "routing/repack.hpp"
+#include "support/errors.hpp"
+#include "tensor/room.hpp"
 
 namespace tenon::core {
 namespace {
 
-bool must_repack(Device& device, tenon_slot slot, const View& view) {
-  const Declaration& declared = device.declared();
-  if (view.storage->bytes() > declared.max_buffer_bytes) {
-    return true;
+using Holds = SmallVector<Storage::Hold, 8>;
+
+/// Keeps a call's storages on a device with its own memory. Nothing can take a host's copy away.
+Holds hold_operands(const Device& device, const Call& call) {
+  Holds holds;
+  if (!device.has_own_memory()) {
+    return holds;
   }
-  if (slot == TENON_SLOT_COPY) {
-    return false;
+  SmallVector<Storage*, 8> storages;
+  for (const std::span<const View> views : {call.inputs, call.outputs}) {
+    for (const View& view : views) {
+      storages.push_back(view.storage.get());
+    }
   }
-  if (!declared.strided && !view.is_dense()) {
-    return true;
+  std::ranges::sort(storages);
+  for (Storage* storage : storages) {
+    holds.push_back(storage->hold());
   }
-  if (declared.alignment == 1) {
-    return false;
-  }
-  const void* base = device.has_own_memory() ? nullptr : view.storage->for_reading(&device);
-  return (reinterpret_cast<std::intptr_t>(base) + view.offset) % declared.alignment != 0;
+  return holds;
 }
 
-/// A copy that only serves another call, and so is never a fallback.
-void transfer(Device& device, const View& source, const View& target) {
-  const Call copy{TENON_SLOT_COPY, {&source, 1}, {&target, 1}, nullptr, true};
-  bool is_spoilt = false;
-  const bool fits =
-      !must_repack(device, copy.slot, source) && !must_repack(device, copy.slot, target);
-  if (!fits || !refusal(device, copy).empty() || !launch(device, copy, "copy", is_spoilt).empty()) {
-    copy_on_host(source, target);
+/// Spares a device the emptying, for a call that can never fit.
+void check_fits(const Device& device, const Call& call, std::string_view op) {
+  if (!device.has_own_memory() || device.memory_limit() == 0) {
+    return;
+  }
+  const auto least_bytes = [](const View& view) {
+    return std::min(view.byte_range().bytes(), view.numel() * itemsize(view.dtype));
+  };
+  const View& output = call.outputs.front();
+  std::int64_t largest_input = 0;
+  for (const View& input : call.inputs) {
+    largest_input =
+        std::max(largest_input, input.storage != output.storage ? least_bytes(input) : 0);
+  }
+  const std::uint64_t needed = largest_input + least_bytes(output);
+  if (needed > device.memory_limit()) {
+    fail<OutOfMemoryError>(
+        "{}: {} is out of memory: the call needs at least {} bytes, and "
+        "memory_limit is {}",
+        op, device.backend(), needed, device.memory_limit());
   }
 }
 
-/// The views that one kernel gets in place of those that it cannot take.
-class Repacker {
+WriteKind write_kind(const Call& call) {
+  const View& output = call.outputs.front();
+  Aliasing aliasing;
+  for (const View& input : call.inputs) {
+    aliasing.add(input, output);
+  }
+  const bool scatters = call.slot == TENON_SLOT_SCATTER;
+  return {.reads_old_value = scatters || aliasing.is_exact,
+          .skips_elements = scatters,
+          .may_be_retried = output.storage->host().config().on_fallback != FallbackPolicy::error};
+}
+
+class Launch {
  public:
-  Repacker(Device& device, const Call& call) : device_(device), call_(call) {}
-
-  const View* input(const View* view) {
-    if (!must_repack(device_, call_.slot, *view)) {
-      return view;
-    }
-    const View* packed = stand_in(*view);
-    transfer(device_, *view, *packed);
-    return packed;
-  }
-
-  const View* output(const View* view) {
-    if (!call_.in_place || !must_repack(device_, call_.slot, *view)) {
-      return view;
-    }
-    const View* packed = call_.slot == TENON_SLOT_SCATTER ? input(view) : stand_in(*view);
-    to_unpack_.emplace_back(packed, view);
-    return packed;
-  }
-
-  /// A dense view may have any stride on an axis of length 1; a plugin should not have to know.
-  tenon_view shown(const View& view, void* buffer, std::uint64_t version) {
-    tenon_view result = abi_view(view, buffer, version);
-    if (!device_.declared().strided && call_.slot != TENON_SLOT_COPY) {
-      result.strides = strides_.emplace_back(dense_strides(view.shape)).data();
-    }
-    return result;
-  }
-
-  void finish() {
-    for (const auto& [packed, view] : to_unpack_) {
-      packed->storage->finish_write(device_);
-      transfer(device_, *packed, *view);
-      view->storage->origin = &device_;
+  Launch(Device& device, const Call& call, std::string_view op)
+      : device_(device),
+        call_(call),
+        op_(op),
+        holds_(hold_operands(device, call)),
+        repacker_(device, call) {
+    for (const View& given : call.inputs) {
+      const View& view = repacker_.input(given);
+      abi_.add(repacker_.shown(view, view.storage->for_reading(&device), view.storage->version()));
     }
   }
 
-  [[nodiscard]] bool is_direct(const View& output) const {
-    return std::ranges::none_of(to_unpack_,
-                                [&](const auto& pair) { return pair.second == &output; });
+  std::string make_outputs() {
+    for (const View& output : call_.outputs) {
+      abi_.add(repacker_.shown(output, output.storage->for_first_write(&device_), 0));
+    }
+    return run(nullptr);
+  }
+
+  std::string write_in_place(Damage& damage) {
+    const WriteKind kind = write_kind(call_);
+    const View& target = repacker_.output_in_place();
+    if (&target == &call_.outputs.front()) {
+      return write(target, kind, damage);
+    }
+    Damage to_stand_in = Damage::none;
+    std::string reason = write(target, {kind.skips_elements, kind.skips_elements}, to_stand_in);
+    Damage by_copy = Damage::none;
+    try {
+      if (reason.empty()) {
+        repacker_.unpack(target, by_copy);
+      }
+    } catch (...) {
+      damage = std::max(damage, by_copy == Damage::none ? by_copy : kind.damage());
+      throw;
+    }
+    return reason;
   }
 
  private:
-  const View* stand_in(const View& view) {
-    View& packed = packed_.emplace_back(
-        new_view("repack", view.storage->shared_host(), view.shape, view.dtype));
-    if (!device_.has_own_memory()) {
-      packed.storage->for_first_write(&device_);
+  std::string write(const View& target, WriteKind kind, Damage& damage) {
+    Write write(target, &device_, kind, damage);
+    abi_.add(repacker_.shown(target, write.buffer(), 0));
+    std::string reason = run(&write);
+    if (reason.empty()) {
+      write.finish();
     }
-    return &packed;
+    return reason;
+  }
+
+  std::string run(Write* write) {
+    const tenon_call call = abi_.finish(call_);
+    const auto once = [&]() -> std::string {
+      Message message;
+      const tenon_status status = device_.run(tenon_call(call), message);
+      if (status == TENON_DECLINED) {
+        return "declined: " + message.text();
+      }
+      if (status != TENON_OK && write != nullptr) {
+        write->fail();
+      }
+      device_.check(status, op_, message);
+      return {};
+    };
+    // A kernel may need working memory.
+    const bool may_repeat =
+        device_.has_own_memory() && (write == nullptr || write->is_repeatable());
+    return may_repeat ? with_room(device_, call_.outputs.front().storage->bytes(), once) : once();
   }
 
   Device& device_;
   const Call& call_;
-  std::list<View> packed_;
-  std::list<Shape> strides_;
-  std::vector<std::pair<const View*, const View*>> to_unpack_;
+  std::string_view op_;
+  Holds holds_;
+  Repacker repacker_;
+  AbiCall abi_;
 };
-
-/// Holds a call's storages, in order of address, where their values could move between devices.
-class Turn {
- public:
-  Turn(const Device& device, const Call& call) {
-    const Host& host = call.outputs.front().storage->host();
-    if (!device.has_own_memory() &&
-        (!call.in_place || host.preferences().with_own_memory.empty())) {
-      return;
-    }
-    SmallVector<Storage*, 8> storages;
-    for (const std::span<const View> views : {call.inputs, call.outputs}) {
-      for (const View& view : views) {
-        storages.push_back(view.storage.get());
-      }
-    }
-    std::ranges::sort(storages);
-    for (Storage* storage : storages) {
-      const bool is_written = storage == call.outputs.front().storage.get();
-      (is_written || device.has_own_memory() ? kept_ : brief_).push_back(storage->hold());
-    }
-  }
-
-  /// A kernel on the host runs long, and nothing can take its inputs from under it.
-  void release_host_inputs() { brief_.clear(); }
-
- private:
-  SmallVector<std::unique_lock<std::recursive_mutex>, 8> kept_;
-  SmallVector<std::unique_lock<std::recursive_mutex>, 8> brief_;
-};
-
-bool reads_its_output(const Call& call) {
-  const auto is_output = [&](const View& input) {
-    return same_elements(input, call.outputs.front());
-  };
-  return call.slot == TENON_SLOT_SCATTER || std::ranges::any_of(call.inputs, is_output);
-}
 
 }  // namespace
 
-std::string launch(Device& device, const Call& call, std::string_view op, bool& is_spoilt) {
-  Turn turn(device, call);
-  Repacker repacker(device, call);
-  AbiCall abi;
-  for (const View& given : call.inputs) {
-    const View& view = *repacker.input(&given);
-    abi.add(repacker.shown(view, view.storage->for_reading(&device), view.storage->version()));
+std::string launch(Device& device, const Call& call, std::string_view op, Damage& damage) {
+  check_fits(device, call, op);
+  Launch launch(device, call, op);
+  std::string reason = call.in_place ? launch.write_in_place(damage) : launch.make_outputs();
+  if (!reason.empty()) {
+    return reason;
   }
-  for (const View& given : call.outputs) {
-    const View& view = *repacker.output(&given);
-    Storage& storage = *view.storage;
-    void* buffer = call.in_place ? storage.for_writing(&device) : storage.for_first_write(&device);
-    abi.add(repacker.shown(view, buffer, 0));
-  }
-
-  turn.release_host_inputs();
-
-  Message message;
-  const tenon_status status = device.run(abi.finish(call), message);
-  if (status == TENON_DECLINED) {
-    return "declined: " + message.text();
-  }
-  is_spoilt = call.in_place && reads_its_output(call);
-  device.check(status, op, message);
-
   for (const View& output : call.outputs) {
-    if (repacker.is_direct(output)) {
-      output.storage->finish_write(device);
-    }
+    output.storage->origin.store(&device, std::memory_order_relaxed);
   }
-  repacker.finish();
+  count_in_history(call);
+  // The host is about to wait for these, a decomposition's `info` among them. If it does so now, a
+  // failure in the queue comes in time to go down the chain.
+  if (call.is_awaited || call.outputs.size() > 1) {
+    call.outputs.back().storage->for_reading(nullptr);
+  }
   return {};
 }
 

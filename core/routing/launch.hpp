@@ -5,11 +5,12 @@
 #include <string>
 
 #include "routing/call.hpp"
+#include "tensor/write.hpp"
 
 namespace tenon::core {
 
-/// Empty if it ran; the reason if the kernel declined. Throws if it failed, and has then set
-/// `is_spoilt` if a value that the call reads may have been overwritten.
-std::string launch(Device& device, const Call& call, std::string_view op, bool& is_spoilt);
+/// Empty if it ran; the reason if the kernel declined. Throws if it failed, and has then raised
+/// `damage` to what it did to an output that had a value.
+std::string launch(Device& device, const Call& call, std::string_view op, Damage& damage);
 
 }  // namespace tenon::core

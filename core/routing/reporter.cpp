@@ -1,6 +1,6 @@
 #include "routing/reporter.hpp"
 
-#include <fmt/core.h>
+#include "support/errors.hpp"
 
 namespace tenon::core {
 namespace {
@@ -8,9 +8,27 @@ namespace {
 /// A plugin's reason may quote a size, and so never repeat.
 constexpr std::size_t most_reasons = 1024;
 
+std::string joined(const std::vector<std::string>& ops) {
+  std::string text;
+  for (const std::string& op : ops) {
+    text += (text.empty() ? "" : ", ") + op;
+  }
+  return text;
+}
+
+std::string log_line(const CallRecord& call) {
+  std::string line = fmt::format("routing: {} -> {} {} ran on {} ({}): {}", joined(call.ops),
+                                 call.dtype, call.shape, call.backend, call.device, call.reason);
+  for (const CallRecord::Passed& passed : call.passed) {
+    const std::string text = passed.backend + ' ' + passed.reason;
+    line += call.reason.find(text) == std::string::npos ? "; " + text : "";
+  }
+  return line;
+}
+
 }  // namespace
 
-void Reporter::fell_back(const FallbackStats& fallback) {
+void Reporter::fell_back(const FallbackStats& fallback, bool holds_for_every_op) {
   {
     const std::lock_guard lock(mutex_);
     std::tuple key{fallback.op, fallback.backend, fallback.reason};
@@ -21,10 +39,13 @@ void Reporter::fell_back(const FallbackStats& fallback) {
       return;
     }
   }
-  if (config_.on_fallback == FallbackPolicy::warn) {
-    warn_once(
-        fmt::format("{} fell back to {}: {}", fallback.op, fallback.backend, fallback.reason));
+  if (config_.on_fallback != FallbackPolicy::warn) {
+    return;
   }
+  warn_once(
+      holds_for_every_op
+          ? fmt::format("calls fall back to {}: {}", fallback.backend, fallback.reason)
+          : fmt::format("{} fell back to {}: {}", fallback.op, fallback.backend, fallback.reason));
 }
 
 void Reporter::warn_once(const std::string& message) {
@@ -55,10 +76,23 @@ void Reporter::reset() {
 void Reporter::observe(std::function<void(const CallRecord&)> observer) {
   const std::lock_guard lock(observer_mutex_);
   observer_ = std::move(observer);
-  is_observed_ = static_cast<bool>(observer_);
+  is_observed_ = observer_ || is_always_observed();
 }
 
-void Reporter::tell_observer(const CallRecord& record) {
+void Reporter::tell(const CallRecord& record, Trace* trace, Trace::Time start) {
+  if (trace != nullptr) {
+    trace->add({"op",
+                joined(record.ops),
+                record.backend,
+                start,
+                {{"device", record.device},
+                 {"kernel", record.slot},
+                 {"result", fmt::format("{} {}", record.dtype, record.shape)},
+                 {"reason", record.reason}}});
+  }
+  if (config_.log_routing) {
+    config_.log(LogLevel::info, log_line(record));
+  }
   const std::lock_guard lock(observer_mutex_);
   if (observer_) {
     observer_(record);

@@ -4,42 +4,65 @@
 
 #include <algorithm>
 
-namespace tenon::core {
+#include "routing/costs.hpp"
+#include "routing/load.hpp"
 
-Load load_of(const Call& call) {
-  Load load;
-  for (const View& input : call.inputs) {
-    load.elements = std::max(load.elements, input.numel());
-    load.resident = load.resident != nullptr ? load.resident : input.storage->resident();
+namespace tenon::core {
+namespace {
+
+const char* words_for(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::preferred:
+      return "the preferred backend, and the call is not small";
+    case Verdict::holds_operands:
+      return "the operands are in its memory";
+    case Verdict::compute_bound:
+      return "the call is compute-bound, and not small";
+    case Verdict::large:
+      return "the call reaches large_tensor_threshold";
+    case Verdict::fastest:
+      return "the fastest by the profile, with transfers";
+    case Verdict::small:
+      return "the call is small";
+    case Verdict::not_worth_moving:
+      return "the call is memory-bound, and under large_tensor_threshold";
+    case Verdict::came_back:
+      return "the operands' last trip to a device did not pay";
+    case Verdict::on_another_device:
+      return "the operands are on another device";
+    case Verdict::not_preferred:
+      return "another backend is preferred";
+    case Verdict::slower:
+      break;
   }
-  load.elements = std::max(load.elements, call.outputs.front().numel());
-  constexpr std::array compute_bound{TENON_SLOT_MATMUL, TENON_SLOT_EINSUM, TENON_SLOT_CHOLESKY,
-                                     TENON_SLOT_SOLVE,  TENON_SLOT_INV,    TENON_SLOT_DET,
-                                     TENON_SLOT_FFT};
-  load.is_compute_bound = std::ranges::count(compute_bound, call.slot) != 0;
-  load.is_named_op = call.slot == TENON_SLOT_NAMED;
-  return load;
+  return "slower by the profile, with transfers";
 }
 
-Route::Route(const Request& request, const Load& load)
-    : host_(request.host), named_(request.named), rule_(request.rule) {
-  const Preferences& preferences = host_->preferences();
+}  // namespace
+
+Route::Route(const Request& request, const Call* call)
+    : host_(request.host),
+      preferences_(&host_->preferences()),
+      named_(request.named),
+      rule_(request.rule) {
+  const Preferences& preferences = *preferences_;
   if (named_ != nullptr) {
-    add(named_);
-    for (Device* fallback : preferences.fallbacks) {
-      add(fallback);
-    }
-  } else if (load.elements >= host_->config().small_tensor_threshold) {
-    add_by_size(load);
+    add_with_fallbacks(named_);
+  } else if (preferences.preferred != nullptr) {
+    add_preferred(call);
+  } else if (call != nullptr && !preferences.with_own_memory.empty()) {
+    add_devices(*call);
   }
+  // `reference` cannot stand in for a plugin's own op, so every plugin is tried.
+  const bool is_named_op = call != nullptr && call->slot == TENON_SLOT_NAMED;
   for (Device* device : preferences.on_host) {
-    if (named_ == nullptr || load.is_named_op || device == &preferences.reference()) {
+    if (named_ == nullptr || is_named_op || device == &preferences.reference()) {
       add(device);
     }
   }
-  for (Device* device : preferences.with_own_memory) {
-    if (load.is_named_op && device->has(TENON_SLOT_NAMED)) {
-      add(device);
+  for (std::size_t n = 0; is_named_op && n < preferences.with_own_memory.size(); ++n) {
+    if (preferences.with_own_memory[n]->has(TENON_SLOT_NAMED)) {
+      add(preferences.with_own_memory[n]);
     }
   }
 }
@@ -50,22 +73,55 @@ void Route::add(Device* device) {
   }
 }
 
-void Route::add_by_size(const Load& load) {
-  const Preferences& preferences = host_->preferences();
-  preferred_ = preferences.preferred;
-  if (preferred_ != nullptr) {
-    add(preferred_);
-    if (!preferred_->available() && host_->config().on_fallback != FallbackPolicy::allow) {
-      host_->reporter().warn_once(fmt::format("the preferred backend, {}, is unavailable: {}",
-                                              preferred_->backend(), preferred_->problem()));
+void Route::add_with_fallbacks(Device* device) {
+  add(device);
+  for (Device* fallback : preferences_->fallbacks) {
+    add(fallback);
+  }
+}
+
+void Route::add_preferred(const Call* call) {
+  const Config& config = host_->config();
+  Device& preferred = *preferences_->preferred;
+  const std::int64_t elements = call != nullptr ? elements_of(*call) : 0;
+  if (elements >= config.small_tensor_threshold) {
+    verdict_ = Verdict::preferred;
+  } else if (call != nullptr && !is_on_host(*call)) {
+    verdict_ = judge(config, *call, elements, preferred);
+  }
+  if (!is_favourable(verdict_)) {
+    return;
+  }
+  add_with_fallbacks(&preferred);
+  if (!preferred.available() && config.on_fallback != FallbackPolicy::allow) {
+    host_->reporter().warn_once(fmt::format("the preferred backend, {}, is unavailable: {}",
+                                            preferred.backend(), preferred.problem()));
+  }
+}
+
+void Route::add_devices(const Call& call) {
+  const Preferences& preferences = *preferences_;
+  const Config& config = host_->config();
+  const std::int64_t elements = elements_of(call);
+  const bool is_elementwise = call.slot == TENON_SLOT_MAP || call.slot == TENON_SLOT_COPY;
+  if (elements < (is_elementwise ? preferences.maps_stay_below : preferences.calls_stay_below) &&
+      is_on_host(call)) {
+    if (elements >= config.small_tensor_threshold) {
+      verdict_ = preferences.costs != nullptr ? Verdict::slower : Verdict::not_worth_moving;
     }
     return;
   }
-  const bool worth_moving =
-      load.is_compute_bound || load.elements >= host_->config().large_tensor_threshold;
+  const std::optional<Device*> fastest =
+      preferences.costs != nullptr ? preferences.costs->choose(call, elements) : std::nullopt;
   for (Device* device : preferences.with_own_memory) {
-    if ((worth_moving || device == load.resident) && device->available() &&
-        !device->declared().summary.software) {
+    if (fastest) {
+      verdicts_.push_back(device == *fastest ? Verdict::fastest : Verdict::slower);
+    } else {
+      verdicts_.push_back(judge(config, call, elements, *device));
+    }
+    // A second device is opened only if the call gets that far.
+    if (is_favourable(verdicts_.back()) &&
+        ((!chain_.empty() && device->is_untried()) || is_real_hardware(*device))) {
       add(device);
     }
   }
@@ -75,11 +131,24 @@ Device& Route::first_available() const {
   return **std::ranges::find_if(chain_, &Device::available);
 }
 
+Verdict Route::verdict_on(const Device& device) const {
+  if (preferences_->preferred != nullptr) {
+    return &device == preferences_->preferred ? verdict_ : Verdict::not_preferred;
+  }
+  const std::vector<Device*>& devices = preferences_->with_own_memory;
+  const std::size_t position = std::ranges::find(devices, &device) - devices.begin();
+  return position < verdicts_.size() ? verdicts_[position] : verdict_;
+}
+
+bool Route::shuns(const Device& device) const {
+  return !verdicts_.empty() && device.has_own_memory() && device.declared().summary.software;
+}
+
 bool Route::is_fallback(const Device& device) const {
   if (named_ != nullptr) {
     return &device != named_;
   }
-  return &device == &host_->preferences().reference() && &device != preferred_;
+  return &device == &preferences_->reference() && !is_favourable(verdict_on(device));
 }
 
 std::string Route::reason(const Device& device) const {
@@ -97,11 +166,35 @@ std::string Route::reason(const Device& device) const {
     case Rule::automatic:
       break;
   }
-  if (&device == preferred_) {
-    return "auto: the preferred backend, and the call is not small";
+  if (const Verdict verdict = verdict_on(device); is_favourable(verdict)) {
+    return fmt::format("auto: {}", words_for(verdict));
   }
-  return device.has_own_memory() ? "auto: large enough for a device with its own memory"
+  if (is_favourable(verdict_) && std::ranges::count(preferences_->fallbacks, &device) != 0) {
+    return "auto: after the preferred backend, the first in fallback_backends that takes it";
+  }
+  return device.has_own_memory() ? "auto: no backend on host memory takes it"
                                  : "auto: the highest priority on host memory that takes it";
+}
+
+std::vector<CallRecord::Passed> Route::untried(const Device& chosen) const {
+  std::vector<CallRecord::Passed> all;
+  const auto end = std::ranges::find(chain_, &chosen) + 1;
+  for (const Device* device : preferences_->with_own_memory) {
+    if (named_ != nullptr || std::find(chain_.begin(), end, device) != end) {
+      continue;
+    }
+    std::string why = words_for(verdict_on(*device));
+    if (!device->is_untried() && !device->is_open()) {
+      why = device->problem();
+    } else if (device->is_open() && device->declared().summary.software &&
+               preferences_->preferred == nullptr) {
+      why = "it is a software device";
+    } else if (is_favourable(verdict_on(*device))) {
+      why = chosen.backend() + " comes first";
+    }
+    all.push_back({device->backend(), "was not tried: " + why});
+  }
+  return all;
 }
 
 }  // namespace tenon::core

@@ -138,8 +138,8 @@ void Runtime::synchronize() const {
 
 void Runtime::empty_cache() const {
   for (Device* device : host_->devices()) {
-    if (device->is_open() && device->table().empty_cache != nullptr) {
-      device->table().empty_cache(device->handle());
+    if (device->is_open()) {
+      device->empty_cache();
     }
   }
 }

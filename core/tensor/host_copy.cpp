@@ -70,23 +70,44 @@ void write_element(const Scalar& value, void* element, DType dtype) {
   });
 }
 
+std::optional<View> excerpt(const View& view, Device* device) {
+  if (!view.storage->is_sliver(0)) {
+    return {};
+  }
+  const ByteRange range = view.byte_range();
+  if (!view.storage->claim_part(range, device)) {
+    return {};
+  }
+  View part = view;
+  part.storage = std::make_shared<Storage>(view.storage->shared_host(), range.bytes());
+  part.offset -= range.first;
+  view.storage->copy_out(range, part.storage->for_first_write(nullptr));
+  return part;
+}
+
 void read_out(const View& source, void* target, DType dtype) {
   if (source.numel() == 0) {
     return;
   }
+  if (!source.storage->is_sliver(source.numel() * itemsize(source.dtype))) {
+    source.storage->history.note_read();
+  }
+  const std::optional<View> part = excerpt(source, nullptr);
+  const Cursor<const std::byte> start = start_of(part ? *part : source);
   if (source.dtype == dtype && source.is_dense()) {
-    std::memcpy(target, start_of(source).at, source.numel() * itemsize(dtype));
+    std::memcpy(target, start.at, source.numel() * itemsize(dtype));
     return;
   }
   const Shape strides = dense_strides(source.shape);
-  copy_from_axis(source.shape, 0, start_of(source),
-                 {static_cast<std::byte*>(target), strides, dtype});
+  copy_from_axis(source.shape, 0, start, {static_cast<std::byte*>(target), strides, dtype});
 }
 
-void copy_on_host(const View& source, const View& target) {
-  auto* base = static_cast<std::byte*>(target.storage->for_writing(nullptr));
-  copy_from_axis(source.shape, 0, start_of(source),
-                 {base + target.offset, target.strides, target.dtype});
+void copy_on_host(const View& source, const View& target, Damage& damage) {
+  const Cursor<const std::byte> start = start_of(source);
+  Write write(target, nullptr, {}, damage);
+  auto* base = static_cast<std::byte*>(write.buffer());
+  copy_from_axis(source.shape, 0, start, {base + target.offset, target.strides, target.dtype});
+  write.finish();
 }
 
 }  // namespace tenon::core

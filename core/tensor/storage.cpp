@@ -1,82 +1,84 @@
+// Which copies are current, and bringing one up to date.
 #include "tensor/storage.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <thread>
+
+#include "support/errors.hpp"
 
 namespace tenon::core {
-namespace {
 
-void count_allocation(Device& device, std::int64_t bytes) {
-  device.counters.allocations.add();
-  device.counters.allocated_bytes.add(bytes);
+Storage::Hold Storage::hold() {
+  mutex_.lock();
+  ++holds_;
+  return Hold(this);
 }
 
-}  // namespace
+void Storage::Release::operator()(Storage* storage) const {
+  if (--storage->holds_ == 0 && !storage->replicas_.empty()) {
+    storage->free_stale_replicas();
+  }
+  storage->mutex_.unlock();
+}
 
 void* Storage::for_first_write(Device* device) {
   if (!uses_host(device)) {
-    return for_writing(device);
+    return fetch(device);
   }
   allocate_on_host(device);
   host_is_current_.store(true, std::memory_order_release);
   return on_host_.get();
 }
 
-void* Storage::fetch(Device* device, bool writing) {
-  const std::lock_guard lock(mutex_);
-  if (writing) {
-    version_ = 0;
+void* Storage::fetch(Device* device) {
+  const Hold held = hold();
+  if (!uses_host(device)) {
+    return update_replica(*device).buffer.get();
   }
-  if (uses_host(device)) {
-    update_host(device);
-    if (writing) {
-      outdate_replicas();
-    }
-    return on_host_.get();
-  }
-  Replica& replica = update_replica(*device);
-  if (writing && !is_lent()) {
-    outdate_replicas();
-    replica.is_current = true;
-    host_is_current_ = false;
-  }
-  return replica.buffer.get();
-}
-
-void Storage::finish_write(Device& device) {
-  origin.store(&device, std::memory_order_relaxed);
-  if (device.has_own_memory() && is_lent()) {
-    const std::lock_guard lock(mutex_);
-    std::ranges::find(replicas_, &device, &Replica::device)->is_current = true;
-    host_is_current_ = false;
-    try {
-      update_host(nullptr);
-    } catch (...) {
-      // The write failed late, and the caller's memory is still what counts.
-      host_is_current_ = true;
-      outdate_replicas();
-      throw;
-    }
-    outdate_replicas();
-  }
-}
-
-void Storage::discard() {
-  const std::lock_guard lock(mutex_);
-  host_is_current_ = false;
-  on_host_ = {};
-  replicas_.clear();
+  update_host(device);
+  return on_host_.get();
 }
 
 void Storage::adopt(Device* device, Buffer buffer) {
   if (device != nullptr) {
-    count_allocation(*device, bytes_);
+    device->counters.add_allocation(bytes_);
   }
   if (uses_host(device)) {
     on_host_ = std::move(buffer);
     host_is_current_ = true;
   } else {
-    replicas_.push_back({device, std::move(buffer), true});
+    const Hold held = hold();
+    add_replica(*device, std::move(buffer)).is_current = true;
   }
+}
+
+void Storage::discard() {
+  const Hold held = hold();
+  loans_ = 0;  // Adopted memory is lent until the storage dies.
+  home_ = nullptr;
+  make_only_copy(nullptr);
+  host_is_current_ = false;
+  on_host_ = {};
+}
+
+void Storage::spoil(std::string_view cause) {
+  const Hold held = hold();
+  if (!is_lent()) {
+    make_only_copy(nullptr);
+    host_is_current_ = false;
+    spoilt_by_ = std::make_exception_ptr(PluginError(
+        fmt::format("this tensor has no value, since a write to it failed half way: {}", cause)));
+  }
+}
+
+void Storage::make_only_copy(const Device* device) {
+  host_is_current_ = uses_host(device);
+  for (Replica& replica : replicas_) {
+    replica.is_current = replica.device == device;
+  }
+  spoilt_by_ = nullptr;
+  moved_in_parts_ = 0;
 }
 
 void Storage::allocate_on_host(Device* device) {
@@ -90,7 +92,7 @@ void Storage::allocate_on_host(Device* device) {
   on_host_ =
       has_allocator ? Buffer::on_device(*device, bytes_) : Buffer::on_heap(bytes_, alignment);
   if (device != nullptr) {
-    count_allocation(*device, bytes_);
+    device->counters.add_allocation(bytes_);
   }
 }
 
@@ -98,134 +100,117 @@ void Storage::update_host(Device* device) {
   if (is_on_host()) {
     return;
   }
+  if (spoilt_by_) {
+    std::rethrow_exception(spoilt_by_);
+  }
   if (on_host_.get() == nullptr) {
     allocate_on_host(device);
   }
-  if (const Replica* source = current_replica()) {
-    Device& from = *source->device;
-    Message message;
-    from.check(from.table().to_host(from.handle(), on_host_.get(), source->buffer.get(), 0, bytes_,
-                                    message),
-               "to_host", message);
-    count_transfer(from);
+  if (guests_ != nullptr) {
+    take_guests_changes();
+    show_guests();
+  } else if (current_replica() != nullptr) {
+    download({0, bytes_}, on_host_.get());
+    history.note_return();
   }
-  host_is_current_.store(true, std::memory_order_release);
+  host_is_current_.store(home() == nullptr, std::memory_order_release);
+}
+
+void Storage::download(ByteRange part, void* target) {
+  Replica& source = *current_replica();
+  Device& device = *source.device;
+  if (device.is_lost()) {
+    fail<DeviceLostError>("this tensor's only copy was on {}, and {}", device.backend(),
+                          device.problem());
+  }
+  try {
+    device.download(target, source.buffer.get(), part.first, part.bytes());
+  } catch (const Error&) {
+    // What failed late may have been an upload, whose copy would spoil all that reads it.
+    drop_spare_copies(device);
+    if (is_lent() || std::ranges::count(replicas_, true, &Replica::is_current) == 1) {
+      throw;
+    }
+    source.is_current = false;
+    download(part, target);
+  }
 }
 
 Storage::Replica& Storage::update_replica(Device& device) {
-  auto replica = std::ranges::find(replicas_, &device, &Replica::device);
-  if (replica == replicas_.end()) {
-    replica = replicas_.insert(replica, {&device, Buffer::on_device(device, bytes_), false});
-    count_allocation(device, bytes_);
+  if (spoilt_by_) {
+    std::rethrow_exception(spoilt_by_);
   }
-  if (replica->is_current) {
-    return *replica;
+  take_guests_changes();
+  Replica& replica = replica_on(device);
+  if (replica.is_current) {
+    return replica;
   }
-  const tenon_plugin& table = device.table();
   const Replica* peer = current_replica();
-  Message message;
-  tenon_status direct = TENON_DECLINED;
-  if (peer != nullptr && &peer->device->table() == &table && table.to_device != nullptr) {
-    direct = table.to_device(device.handle(), replica->buffer.get(), peer->device->handle(),
-                             peer->buffer.get(), bytes_, message);
-  }
-  if (direct != TENON_DECLINED) {
-    device.check(direct, "to_device", message);
-    count_transfer(device);
-  } else if (peer != nullptr || is_on_host()) {
+  const bool is_copied =
+      peer != nullptr && !peer->device->is_lost() &&
+      device.copy_from(*peer->device, replica.buffer.get(), peer->buffer.get(), bytes_);
+  if (!is_copied && (peer != nullptr || is_on_host())) {
     update_host(nullptr);
-    device.check(
-        table.array(device.handle(), replica->buffer.get(), 0, on_host_.get(), bytes_, message),
-        "array", message);
-    count_transfer(device);
+    device.upload(replica.buffer.get(), 0, on_host_.get(), bytes_);
   }
-  replica->is_current = !is_lent();
-  return *replica;
+  replica.is_current = true;
+  history.calls_since_move = 0;
+  return replica;
 }
 
-Storage::Replica* Storage::current_replica() {
-  const auto found = std::ranges::find(replicas_, true, &Replica::is_current);
+Storage::Replica* Storage::find_replica(const Device* device) {
+  const auto found = std::ranges::find(replicas_, device, &Replica::device);
   return found == replicas_.end() ? nullptr : &*found;
 }
 
-void Storage::outdate_replicas() {
+/// The home if there is one, and one on a lost device only if there is no other.
+Storage::Replica* Storage::current_replica() {
+  if (home() != nullptr) {
+    return find_replica(home());
+  }
+  Replica* best = nullptr;
   for (Replica& replica : replicas_) {
-    replica.is_current = false;
-  }
-}
-
-void Storage::count_transfer(Device& device) const {
-  device.counters.transfers.add();
-  device.counters.transferred_bytes.add(bytes_);
-}
-
-Device* Storage::resident() {
-  if (is_on_host()) {
-    return nullptr;
-  }
-  if (state == State::deferred) {
-    return uses_host(origin) ? nullptr : origin.load();
-  }
-  const std::lock_guard lock(mutex_);
-  const Replica* replica = current_replica();
-  return replica != nullptr ? replica->device : nullptr;
-}
-
-const void* Storage::host_address() {
-  const std::lock_guard lock(mutex_);
-  return on_host_.get();
-}
-
-void Storage::lend() {
-  const std::lock_guard lock(mutex_);
-  update_host(nullptr);
-  outdate_replicas();
-  version_ = 0;
-  ++loans_;
-}
-
-std::uint64_t Storage::version() {
-  static std::atomic<std::uint64_t> last{0};
-  if (is_lent()) {
-    return 0;
-  }
-  // Numbered when first read, so that a write has only to clear it.
-  std::uint64_t unset = 0;
-  if (version_ == 0) {
-    version_.compare_exchange_strong(unset, ++last);
-  }
-  return version_;
-}
-
-bool Storage::add_reader(const std::shared_ptr<Storage>& reader) {
-  const std::lock_guard lock(mutex_);
-  if (readers_.size() == readers_.capacity()) {
-    drop_finished_readers();
-    readers_.reserve((2 * readers_.size()) + 2);
-  }
-  readers_.push_back(reader);
-  may_have_readers_ = true;
-  return !is_lent();
-}
-
-std::vector<std::shared_ptr<Storage>> Storage::waiting_readers() {
-  std::vector<std::shared_ptr<Storage>> waiting;
-  const std::lock_guard lock(mutex_);
-  drop_finished_readers();
-  for (const auto& weak : readers_) {
-    if (auto reader = weak.lock()) {
-      waiting.push_back(std::move(reader));
+    if (replica.is_current && (best == nullptr || best->device->is_lost())) {
+      best = &replica;
     }
   }
-  may_have_readers_ = !waiting.empty();
-  return waiting;
+  return best;
 }
 
-void Storage::drop_finished_readers() {
-  std::erase_if(readers_, [](const std::weak_ptr<Storage>& weak) {
-    const auto reader = weak.lock();
-    return reader == nullptr || reader->state != State::deferred;
-  });
+/// Polls, so that a writer has nobody to wake. Only threads that share a tensor ever wait here.
+void Storage::wait_for_writers() const {
+  while (writers_.load(std::memory_order_acquire) != 0) {
+    std::this_thread::sleep_for(std::chrono::microseconds(20));
+  }
+}
+
+bool Storage::claim_part(ByteRange part, Device* device) {
+  if (!is_sliver(part.bytes()) || (uses_host(device) && is_on_host())) {
+    return false;
+  }
+  const Hold held = hold();
+  const Replica* replica = find_replica(device);
+  if ((replica != nullptr && replica->is_current) ||
+      (!is_on_host() && current_replica() == nullptr)) {
+    return false;
+  }
+  const std::uint64_t limit = uses_host(device) ? 0 : device->memory_limit();
+  if (is_lent() || (limit != 0 && static_cast<std::uint64_t>(bytes_) > limit / 2)) {
+    return true;  // A copy of the whole would not last.
+  }
+  const bool is_cheaper = moved_in_parts_ < bytes_;
+  moved_in_parts_ = is_cheaper ? moved_in_parts_ + std::max(part.bytes(), latency_in_bytes) : 0;
+  return is_cheaper;
+}
+
+void Storage::copy_out(ByteRange part, void* target) {
+  const Hold held = hold();
+  take_guests_changes();
+  if (!is_on_host() && current_replica() != nullptr) {
+    download(part, target);
+  } else {
+    std::memcpy(target, static_cast<std::byte*>(fetch(nullptr)) + part.first, part.bytes());
+  }
 }
 
 }  // namespace tenon::core

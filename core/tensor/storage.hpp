@@ -6,61 +6,107 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <vector>
 
 #include "plugins/buffer.hpp"
 #include "plugins/device.hpp"
+#include "tensor/history.hpp"
 
 namespace tenon::core {
 
 class Host;
 struct Deferred;
 
+struct ByteRange {
+  std::int64_t first;
+  std::int64_t end;
+
+  [[nodiscard]] std::int64_t bytes() const { return end - first; }
+};
+
 /// A value may have a copy on the host and one on each device. Copies are made as they are needed,
-/// and a write leaves only its own copy current. A null Device means the host.
+/// a Write leaves only its own copy current, and a device's copy is freed once it is not. A null
+/// Device means the host, and so does one without memory of its own.
 class Storage {
+  struct Release {
+    void operator()(Storage* storage) const;
+  };
+
  public:
+  /// While held, no other thread makes, outdates or evicts a copy. Take several in order of
+  /// address.
+  using Hold = std::unique_ptr<Storage, Release>;
+
   /// Allocates nothing yet.
   Storage(std::shared_ptr<Host> host, std::int64_t bytes) : host_(std::move(host)), bytes_(bytes) {}
+  ~Storage() {
+    if (has_been_on_device_) {
+      discard();
+    }
+  }
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
 
   [[nodiscard]] Host& host() const { return *host_; }
   [[nodiscard]] const std::shared_ptr<Host>& shared_host() const { return host_; }
   [[nodiscard]] std::int64_t bytes() const { return bytes_; }
 
-  /// The value where `device` can reach it: an address on the host, or the device's handle.
-  void* for_reading(Device* device) {
-    return uses_host(device) && is_on_host() ? on_host_.get() : fetch(device, false);
-  }
-  /// The same, after which the other copies are out of date.
-  void* for_writing(Device* device) { return fetch(device, true); }
-  /// The same for a storage that is new, and that no other thread can reach.
-  void* for_first_write(Device* device);
-  /// Called after a kernel has written: lent memory has to show the new value at once.
-  void finish_write(Device& device);
-  /// Forgets a first write that did not succeed.
-  void discard();
+  [[nodiscard]] Hold hold();
 
-  /// While held, no copy of the value is made or put out of date by another thread. Copies are of
-  /// the whole, so where there can be several, even writes to different parts must take turns.
-  [[nodiscard]] std::unique_lock<std::recursive_mutex> hold() { return std::unique_lock(mutex_); }
+  /// The value where `device` can reach it: an address on the host, or the device's handle, which
+  /// lasts while the storage is held.
+  void* for_reading(Device* device) {
+    return uses_host(device) && is_on_host() ? on_host_.get() : fetch(device);
+  }
+  /// The same for writing to a storage that is new, and that no other thread can reach.
+  void* for_first_write(Device* device);
   /// The host's copy, which has been current. Unlike `for_reading`, it never waits.
   [[nodiscard]] void* host_copy() const { return on_host_.get(); }
-
   /// Takes a buffer that already holds the value, in a storage that is new.
   void adopt(Device* device, Buffer buffer);
+  /// Forgets a first write that did not succeed.
+  void discard();
+  /// After a write that failed half way: reading is an error until all of it is overwritten. Lent
+  /// memory stays as it is.
+  void spoil(std::string_view cause);
+
+  /// Whether so many bytes are a small part of a large whole.
+  [[nodiscard]] bool is_sliver(std::int64_t part) const {
+    return bytes_ > latency_in_bytes && part <= bytes_ / 4;
+  }
+  /// Whether to move only this part for `device`: until the parts have cost as much as the whole.
+  bool claim_part(ByteRange part, Device* device);
+  /// From wherever the value is, without making a copy of the rest.
+  void copy_out(ByteRange part, void* target);
 
   [[nodiscard]] bool is_on_host() const { return host_is_current_.load(std::memory_order_acquire); }
-  /// The device that holds, or will hold, the only current copy; otherwise null.
-  [[nodiscard]] Device* resident();
-  /// The address of the host's copy, current or not; null if there is none.
-  [[nodiscard]] const void* host_address();
+  /// A device that has, or will have, the value in its own memory; otherwise null.
+  [[nodiscard]] Device* holder() const {
+    Device* device = state == State::deferred ? origin.load() : static_cast<Device*>(holder_);
+    return uses_host(device) ? nullptr : device;
+  }
+  /// The same, but null if the host has the value too.
+  [[nodiscard]] Device* resident() const { return is_on_host() ? nullptr : holder(); }
 
-  /// While it is lent, the caller may change the host's copy at any time.
-  void lend();
-  void end_loan() { --loans_; }
+  /// Moves values that no call is using to the host, longest idle first, until `bytes` of the
+  /// device are free or none is left. False if that freed nothing.
+  static bool evict(Device& device, std::int64_t bytes);
+
+  /// Lends the copy on `device`, and returns it. Until the last loan ends that copy is the value's
+  /// home, which outsiders may read and change at any time: it is never evicted, no other copy is
+  /// reused, and a write elsewhere is copied to it at once. If the home is a device, the host's
+  /// copy may be lent as well, and changes cross over whenever Tenon uses the value. Any other
+  /// second place is a ValueError.
+  void* lend(Device* device = nullptr);
+  void end_loan(Device* device = nullptr) noexcept;
   [[nodiscard]] bool is_lent() const { return loans_ != 0; }
+  /// The device whose copy is lent; otherwise null.
+  [[nodiscard]] Device* home() const { return home_; }
+  /// Of the host's copy, or of that on the home, which has the extension "native". 0 if none.
+  [[nodiscard]] std::intptr_t address(Device* device);
 
   /// tenon_view::version.
   std::uint64_t version();
@@ -73,6 +119,7 @@ class Storage {
 
   /// The backend that computed the value, or that it was made for.
   std::atomic<Device*> origin{nullptr};
+  History history;
 
   // The value itself may be yet to come. core/fusion looks after these.
   enum class State { ready, deferred, failed };
@@ -82,35 +129,66 @@ class Storage {
   std::exception_ptr failure;
 
  private:
+  friend class Write;
+
+  /// What a transfer moves in the time that it takes to start one.
+  static constexpr std::int64_t latency_in_bytes = 64 << 10;
+
   struct Replica {
     Device* device;
     Buffer buffer;
     bool is_current;
+    std::list<Storage*>::iterator place;  ///< Among the device's residents.
+  };
+
+  /// Loans of the host's copy while the home is a device.
+  struct Guests {
+    int count = 0;
+    std::vector<std::byte> seen;  ///< The host's copy, as it last agreed with the home.
   };
 
   static bool uses_host(const Device* device) {
     return device == nullptr || !device->has_own_memory();
   }
 
-  void* fetch(Device* device, bool writing);
+  void* fetch(Device* device);
   void allocate_on_host(Device* device);
   void update_host(Device* device);
+  void download(ByteRange part, void* target);
   Replica& update_replica(Device& device);
+  Replica* find_replica(const Device* device);
   Replica* current_replica();
-  void outdate_replicas();
-  void count_transfer(Device& device) const;
+  void make_only_copy(const Device* device);
+  void wait_for_writers() const;
+
+  Replica& replica_on(Device& device);
+  Replica& add_replica(Device& device, Buffer buffer);
+  void free_stale_replicas();
+  static Hold claim_idle(Device& device);
+  static void drop_spare_copies(Device& device);
+
+  void take_guests_changes();
+  void show_guests();
   void drop_finished_readers();
 
   std::shared_ptr<Host> host_;  // First, so that the devices outlive the buffers.
   std::int64_t bytes_;
 
   std::recursive_mutex mutex_;
-  Buffer on_host_;
-  std::vector<Replica> replicas_;
-  std::vector<std::weak_ptr<Storage>> readers_;
+  int holds_ = 0;
+  bool has_been_on_device_ = false;
   std::atomic<bool> host_is_current_{false};
   std::atomic<bool> may_have_readers_{false};
   std::atomic<int> loans_{0};
+  std::atomic<int> writers_{0};  ///< Kernels that write to the host's copy without holding it.
+  Buffer on_host_;
+  std::vector<Replica> replicas_;
+  Hint<Device*> holder_;
+  Hint<Device*> home_;
+  std::unique_ptr<Guests> guests_;
+  std::exception_ptr spoilt_by_;
+  std::int64_t moved_in_parts_ = 0;
+  std::vector<std::weak_ptr<Storage>> readers_;
   std::atomic<std::uint64_t> version_{0};
 
   /// A tiny value lives here, which saves an allocation.

@@ -17,7 +17,7 @@ bool View::is_dense() const {
   return true;
 }
 
-std::pair<std::int64_t, std::int64_t> View::byte_range() const {
+ByteRange View::byte_range() const {
   if (numel() == 0) {
     return {offset, offset};
   }
@@ -85,8 +85,16 @@ bool may_overlap(const View& a, const View& b) {
     if (!a.storage->is_lent() && !b.storage->is_lent()) {
       return false;
     }
-    distance = reinterpret_cast<std::intptr_t>(b.storage->host_address()) -
-               reinterpret_cast<std::intptr_t>(a.storage->host_address());
+    Device* shared = a.storage->home() == b.storage->home() ? a.storage->home() : nullptr;
+    if (shared != nullptr && shared->native() == nullptr) {
+      return true;
+    }
+    const std::intptr_t a_start = a.storage->address(shared);
+    const std::intptr_t b_start = b.storage->address(shared);
+    if (a_start == 0 || b_start == 0) {
+      return false;
+    }
+    distance = b_start - a_start;
   }
   const auto [a_first, a_end] = a.byte_range();
   const auto [b_first, b_end] = b.byte_range();

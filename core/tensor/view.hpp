@@ -37,7 +37,7 @@ struct View {
   [[nodiscard]] std::int64_t numel() const { return count(shape); }
   [[nodiscard]] bool is_dense() const;
   /// The first byte that it touches and the one after the last, from the start of the storage.
-  [[nodiscard]] std::pair<std::int64_t, std::int64_t> byte_range() const;
+  [[nodiscard]] ByteRange byte_range() const;
 
   friend bool operator==(const View&, const View&) = default;
 };
@@ -59,5 +59,19 @@ bool may_overlap(const View& a, const View& b);
 
 /// Whether they are the same elements in the same order.
 bool same_elements(const View& a, const View& b);
+
+/// How the inputs of a write meet its output.
+struct Aliasing {
+  bool is_exact = false;    ///< One is the output itself: the write reads what it replaces.
+  bool is_partial = false;  ///< One may share some bytes with it, which no kernel takes.
+
+  void add(const View& input, const View& output) {
+    if (same_elements(input, output)) {
+      is_exact = true;
+    } else if (may_overlap(input, output)) {
+      is_partial = true;
+    }
+  }
+};
 
 }  // namespace tenon::core

@@ -8,3 +8,8 @@ endforeach()
 target_compile_definitions(double_remote PRIVATE CPU_TBB_PATH="${TENON_PLUGIN_DIR}/cpu-tbb.so")
 target_link_libraries(double_remote PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(double_tiny PRIVATE -pedantic-errors)
+
+# These are linked in, so that a test can steer and watch them.
+target_sources(tenon_test_support PRIVATE posing.cpp)
+target_link_libraries(tenon_test_support PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(core_test PRIVATE nlohmann_json::nlohmann_json)

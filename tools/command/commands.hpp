@@ -34,6 +34,7 @@ struct EvalOptions {
   std::vector<std::string> inputs;  ///< Each is NAME=FILE.
   std::optional<std::string> output;
   bool explain = false;
+  std::optional<std::string> trace;
 };
 
 struct BenchOptions {
@@ -60,6 +61,7 @@ bool run_bench(const Options& options, const BenchOptions& bench);
 void run_demo(const Options& options, const std::string& invoked_as);
 void run_new_plugin(const Options& options, const NewPluginOptions& plugin,
                     const std::string& invoked_as);
+void run_tune(const Options& options, std::int64_t most_elements);
 void run_ops(const Options& options);
 
 }  // namespace tenon::command

@@ -101,7 +101,12 @@ void run_eval(const Options& options, const EvalOptions& eval) {
   if (eval.output && (eval.output->ends_with(".npz") || eval.output->ends_with(".safetensors"))) {
     throw UsageError("the output is written as .npy, but its name is '" + *eval.output + "'");
   }
-  const Runtime runtime(load_config(options));
+  if (eval.trace && eval.trace->empty()) {
+    throw UsageError("expected a file's name after --trace");
+  }
+  Config config = load_config(options);
+  config.trace_file = eval.trace.value_or(config.trace_file);
+  const Runtime runtime(config);
   const Use scope = use(runtime);
   std::map<std::string, Tensor> variables;
   for (const auto& [name, file] : files) {

@@ -4,6 +4,25 @@
 #include <nlohmann/json.hpp>
 
 namespace tenon::command {
+namespace {
+
+/// A backend that was offered the call gets a row. Those that were not are the same for most calls,
+/// and so share the call's own.
+void add_rows(std::vector<Row>& rows, const CallRecord& call) {
+  const std::size_t own = rows.size();
+  rows.push_back({join(call.ops), std::string(name(call.dtype)) + ' ' + to_string(call.shape),
+                  call.backend + " (" + call.device + ')', call.reason});
+  for (const CallRecord::Passed& passed : call.passed) {
+    const std::string text = passed.backend + ' ' + passed.reason;
+    if (passed.reason.starts_with("was not tried")) {
+      rows[own].back() += "; " + text;
+    } else if (!call.fallback) {  // A fallback's reason names them.
+      rows.push_back({"", "", "", text});
+    }
+  }
+}
+
+}  // namespace
 
 std::vector<CallRecord> record_calls(const Runtime& runtime, const std::function<void()>& work) {
   // Shared, because the observer outlives this function if the work throws.
@@ -20,14 +39,7 @@ std::string calls_as_text(const std::vector<CallRecord>& calls, std::string_view
   }
   std::vector<Row> rows{{"ops", "result", "ran on", "why"}};
   for (const CallRecord& call : calls) {
-    rows.push_back({join(call.ops), std::string(name(call.dtype)) + ' ' + to_string(call.shape),
-                    call.backend + " (" + call.device + ')', call.reason});
-    if (call.fallback) {
-      continue;  // Its reason names those that were passed over.
-    }
-    for (const CallRecord::Passed& passed : call.passed) {
-      rows.push_back({"", "", "", passed.backend + ' ' + passed.reason});
-    }
+    add_rows(rows, call);
   }
   return table(rows, indent);
 }

@@ -4,6 +4,7 @@
 #include <CLI/Formatter.hpp>
 #include <iostream>
 #include <tenon/error.hpp>
+#include <tenon/tune.hpp>
 
 #include "commands.hpp"
 #include "failure.hpp"
@@ -46,6 +47,7 @@ struct Request {
   EvalOptions eval;
   BenchOptions bench;
   CheckOptions check;
+  std::int64_t most_elements = TuneOptions{}.most_elements;
 };
 
 void add_common_options(CLI::App& app, Options& options) {
@@ -98,6 +100,8 @@ void declare(CLI::App& app, Request& request) {
                    "Save the result as .npy instead of printing")
       ->type_name("FILE");
   eval->add_flag("--explain", request.eval.explain, "Say where each op ran and why");
+  eval->add_option("--trace", request.eval.trace, "Write a timeline that Perfetto opens")
+      ->type_name("FILE");
 
   declare_check(*add("check", "Test a plugin against the reference and the ABI", check_examples),
                 request.check);
@@ -105,6 +109,11 @@ void declare(CLI::App& app, Request& request) {
   CLI::App* bench = add("bench", "Time workloads on each usable backend", bench_examples);
   bench->add_option("workloads", request.bench.workloads, "By default all")->type_name("NAME");
   bench->add_option("--seconds", request.bench.seconds, "How long to repeat each")
+      ->capture_default_str();
+
+  add("tune", "Measure this machine, so that auto chooses by cost", "Example:\n  tenon tune")
+      ->add_option("--elements", request.most_elements, "The largest size to measure")
+      ->check(CLI::Range(std::int64_t{16}, std::int64_t{1} << 32))
       ->capture_default_str();
 
   add("ops", "List the elementwise ops as a Markdown table", "Example:\n  tenon ops | grep log");
@@ -122,8 +131,8 @@ bool shield_leading_minus(std::vector<std::string>& arguments) {
   auto argument = std::ranges::find(arguments, "eval");
   while (argument != arguments.end() && ++argument != arguments.end()) {
     const std::string& before = argument[-1];
-    const bool is_value =
-        before == "-o" || before == "--output" || before == "--config" || before == "--backend";
+    const bool is_value = before == "-o" || before == "--output" || before == "--config" ||
+                          before == "--backend" || before == "--trace";
     if (is_value || argument->starts_with("--") || *argument == "-o" || *argument == "-h") {
       continue;
     }
@@ -172,6 +181,8 @@ ExitStatus dispatch(const std::string& command, const Request& request, const ch
     run_config(request.options);
   } else if (command == "eval") {
     run_eval(request.options, request.eval);
+  } else if (command == "tune") {
+    run_tune(request.options, request.most_elements);
   } else if (command == "new-plugin") {
     run_new_plugin(request.options, request.plugin, invoked_as);
   } else {

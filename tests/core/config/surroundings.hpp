@@ -16,9 +16,9 @@ namespace tenon::test {
 class Surroundings {
  public:
   Surroundings() {
-    for (const char* name :
-         {"TENON_CONFIG", "TENON_PLUGIN_PATH", "TENON_CACHE_DIR", "TENSOR_BACKEND",
-          "SMALL_TENSOR_THRESHOLD", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HOME"}) {
+    for (const char* name : {"TENON_CONFIG", "TENON_PLUGIN_PATH", "TENON_CACHE_DIR",
+                             "TENSOR_BACKEND", "SMALL_TENSOR_THRESHOLD", "TENON_LOG", "TENON_TRACE",
+                             "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HOME"}) {
       const char* value = std::getenv(name);
       saved_[name] = value != nullptr ? std::optional<std::string>(value) : std::nullopt;
       unsetenv(name);

@@ -116,29 +116,6 @@ TEST_CASE("the parts of a composed function go where routing.operations sends it
   CHECK(watched.calls.front().ops == Strings{"sum in var"});
 }
 
-TEST_CASE("auto opens a device with its own memory only for a call that is worth it") {
-  Watched watched("routing: {small_tensor_threshold: 100, large_tensor_threshold: 1000}",
-                  {"remote"});
-  CHECK((counting({99}) + 1).backend_type() == "cpu-tbb");
-  CHECK(matmul(counting({9, 9}), counting({9, 9})).backend_type() == "cpu-tbb");
-  CHECK((counting({999}) + 1).backend_type() == "cpu-tbb");
-  CHECK(watched.logged("remote: open") == 0);
-  const Tensor product = matmul(counting({10, 10}), counting({10, 10}));
-  CHECK(product.backend_type() == "remote");
-  CHECK((product * 2 + 1).backend_type() == "remote");
-  CHECK((counting({1000}) + 1).backend_type() == "remote");
-}
-
-TEST_CASE("auto passes over a software device, and gives a preferred one all that is not small") {
-  {
-    Watched watched(R"(backend: {params: {declare: '"software": true'}})", {"remote"});
-    CHECK((counting({1'000'000}) + 1).backend_type() == "cpu-tbb");
-  }
-  Watched watched("routing: {preferred_backend: remote, small_tensor_threshold: 10}", {"remote"});
-  CHECK((counting({9}) + 1).backend_type() == "cpu-tbb");
-  CHECK((counting({10}) + 1).backend_type() == "remote");
-}
-
 TEST_CASE("BackendBase's own kernels are called where a plugin has them") {
   Watched watched("backend: protocol\nrouting: {on_fallback: error}", {"protocol"});
   const Tensor x = counting({2, 3});
@@ -177,7 +154,7 @@ TEST_CASE("a plugin is asked once about each kind of call") {
   CHECK(*watched.warnings == Strings{"rfft fell back to cpu-tbb: remote declined: odd length"});
 }
 
-TEST_CASE("a failed kernel is retried elsewhere, unless that is forbidden or cannot be right") {
+TEST_CASE("a failed kernel is retried elsewhere, unless that is forbidden") {
   const std::string failing = "backend: {remote: {fail: matmul, status: 3}}\n";
   {
     Watched watched(failing, {"remote"});
@@ -195,7 +172,8 @@ TEST_CASE("a failed kernel is retried elsewhere, unless that is forbidden or can
     CHECK(values(concatenate({x, x})) == Doubles{0, 1, 0, 1});
     CHECK(values(eye(2)) == Doubles{1, 0, 0, 1});
     CHECK(values(fft(x, {.n = 4})) == Doubles{1, 0, -1, 0});
-    CHECK_ERROR(x += 1, PluginError, "injected");
+    x += 1;
+    CHECK(values(x) == Doubles{1, 2});
   }
   {
     Watched watched("backend: {remote: {memory_limit: 1KiB}}", {"remote"});

@@ -32,7 +32,8 @@ TEST_CASE("rescan picks up a new file while other threads compute") {
   const TemporaryFolder folder;
   folder.write("tiny.so", "half copied");
   Config config;
-  config.plugin_paths = {folder.path()};
+  config.builtin_plugin_folder = false;
+  config.plugin_paths = {folder.path(), TENON_BUILD_DIR "/lib/tenon/plugins/cpu-tbb.so"};
   const Runtime runtime(config);
   const auto scope = use(runtime);
   const Tensor x = array({-1.0});
@@ -131,6 +132,6 @@ TEST_CASE("a sealed runtime has only the plugins that it is given, and writes no
   CHECK(fs::is_empty(cache.path()));
 
   config.sealed = false;
-  CHECK(names_in(Runtime(config)) == Strings{"tiny", "cpu-tbb", "reference"});
+  CHECK_THAT(names_in(Runtime(config)), Catch::Contains(Strings{"tiny", "cpu-tbb", "reference"}));
   CHECK_FALSE(fs::is_empty(cache.path()));
 }

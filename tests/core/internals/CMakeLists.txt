@@ -1,0 +1,8 @@
+# For what the library does not export: this program is linked from the library's own objects.
+find_package(fmt CONFIG REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+
+tenon_add_test(internals .)
+target_sources(internals_test PRIVATE $<TARGET_OBJECTS:tenon>)
+target_include_directories(internals_test PRIVATE ${PROJECT_SOURCE_DIR}/core)
+target_link_libraries(internals_test PRIVATE fmt::fmt yaml-cpp ${CMAKE_DL_LIBS})

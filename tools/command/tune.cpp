@@ -1,0 +1,99 @@
+// `tenon tune`: measures this machine for `auto`.
+#include <fmt/core.h>
+
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <tenon/error.hpp>
+#include <tenon/tune.hpp>
+
+#include "commands.hpp"
+#include "output.hpp"
+
+namespace tenon::command {
+namespace {
+
+void draw_progress(double done, std::string_view next) {
+  constexpr std::size_t width = 30;
+  const std::string filled(static_cast<std::size_t>(done * width), '#');
+  std::cerr << fmt::format("\r[{:.<{}}] {:3.0f}% {:<40}", filled, width, 100 * done, next)
+            << (next.empty() ? "\n" : "") << std::flush;
+}
+
+std::string transfer_text(const TransferCost& cost) {
+  return cost.bytes_per_second == 0
+             ? "-"
+             : fmt::format("{:.3g} us + {:.3g} GB/s", 1e6 * cost.latency_seconds,
+                           cost.bytes_per_second / 1e9);
+}
+
+/// At the largest size that was measured.
+std::string rate_text(const BackendProfile& backend, const std::string& family, DType dtype) {
+  for (const Throughput& throughput : backend.throughputs) {
+    if (throughput.family == family && throughput.dtype == dtype) {
+      const Timing& last = throughput.timings.back();
+      return fmt::format("{:.3g}", static_cast<double>(last.work) / last.seconds / 1e9);
+    }
+  }
+  return "-";
+}
+
+std::vector<std::string> families_in(const Profile& profile) {
+  std::vector<std::string> families;
+  for (const BackendProfile& backend : profile.backends) {
+    for (const Throughput& throughput : backend.throughputs) {
+      if (std::ranges::count(families, throughput.family) == 0) {
+        families.push_back(throughput.family);
+      }
+    }
+  }
+  return families;
+}
+
+void print_summary(const Profile& profile) {
+  const std::vector<std::string> families = families_in(profile);
+  std::vector<Row> rows{{""}, {"launch"}, {"to device"}, {"to host"}};
+  for (const std::string& family : families) {
+    rows.push_back({family});
+  }
+  std::string notes;
+  for (const BackendProfile& backend : profile.backends) {
+    if (!backend.skipped.empty()) {
+      notes += fmt::format("{} was not measured: {}\n", backend.backend, backend.skipped);
+      continue;
+    }
+    auto row = rows.begin();
+    for (const std::string& cell :
+         {backend.backend, fmt::format("{:.3g} us", 1e6 * backend.launch_seconds),
+          transfer_text(backend.to_device), transfer_text(backend.to_host)}) {
+      (row++)->push_back(cell);
+    }
+    for (const std::string& family : families) {
+      (row++)->push_back(rate_text(backend, family, float32) + " / " +
+                         rate_text(backend, family, float64));
+    }
+  }
+  std::cout << table(rows)
+            << "\nRates are in billions of elements or steps a second, for float32 / float64.\n"
+            << notes;
+}
+
+}  // namespace
+
+void run_tune(const Options& options, std::int64_t most_elements) {
+  const Config config = load_config(options);
+  if (config.cache_dir.empty()) {
+    throw ConfigError("tune: there is no folder to keep a profile in; set TENON_CACHE_DIR");
+  }
+  const Profile profile = tune(config, {most_elements, draw_progress});
+  const std::string file = save_profile(config, profile);
+  if (options.json) {
+    Json document = parse_json(to_json(profile));
+    document["file"] = file;
+    print_json(document);
+  } else {
+    print_summary(profile);
+    std::cout << "Saved " << file << '\n';
+  }
+}
+
+}  // namespace tenon::command
