@@ -1,0 +1,131 @@
+// Complex exponentials, and the functions made of them. Special values are those of C's Annex G;
+// the signs that it leaves open are glibc's.
+
+// Mirrors in the diagonal, which turns an odd function into its circular or hyperbolic twin.
+Complex complex_swap(Complex z) { return Complex(z.y, z.x); }
+
+// size 2^n times a sine or cosine, which keeps its digits if denormal. 0 times NaN is 0 here.
+Real real_scaled_product(Real size, int n, Real wave) {
+  const int lift = IS_DOUBLE == 1 ? 128 : 48;
+  Real product = real_scale(wave * real_power_of_two(lift) * size, n - lift);
+  return wave == 0.0 ? wave : (size == 0.0 && real_isnan(wave) ? size : product);
+}
+
+// `direction` has the cosine and sine of z.y.
+Complex complex_exp_along(Complex z, Complex direction) {
+  if (real_isinf(z.x) && !real_isfinite(z.y)) {
+    return z.x > 0.0 ? Complex(z.x, real_nan()) : Complex(0.0, real_copysign(0.0, z.y));
+  }
+  real_reduced reduced = real_reduce_by_ln2(z.x, 0.0);
+  Real size = real_exp_unscaled(reduced);
+  return Complex(real_scaled_product(size, reduced.count, direction.x),
+                 real_scaled_product(size, reduced.count, direction.y));
+}
+
+Complex complex_exp(Complex z) { return complex_exp_along(z, real_cos_sin(z.y)); }
+
+Complex complex_expm1(Complex z) {
+  Complex direction = real_cos_sin(z.y);
+  Complex power = complex_exp_along(z, direction);
+  Real versine = direction.x > 0.5 ? real_near_quotient(direction.y * direction.y, 1.0 + direction.x)
+                                   : 1.0 - direction.x;
+  return Complex(abs(z.x) < 1.0 ? real_expm1(z.x) * direction.x - versine : power.x - 1.0, power.y);
+}
+
+// sinh(z) for a weight of -1, and cosh(z) for 1.
+Complex complex_hyperbolic(Complex z, Real weight) {
+  Complex direction = real_cos_sin(z.y);
+  real_reduced reduced = real_reduce_by_ln2(abs(z.x), 0.0);
+  int n = reduced.count - 1;
+  Real x = real_scaled_product(real_hyperbolic_unscaled(reduced, weight), n, direction.x);
+  Real y = real_scaled_product(real_hyperbolic_unscaled(reduced, -weight), n, direction.y);
+  if (real_isinf(z.x) && !real_isfinite(z.y)) {
+    return Complex(real_infinity(), real_nan());
+  }
+  if (weight < 0.0) {
+    return Complex(real_times_sign(x, z.x), y);
+  }
+  return Complex(x, real_isnan(x) ? y : real_times_sign(y, z.x));
+}
+
+Complex complex_sinh(Complex z) { return complex_hyperbolic(z, -1.0); }
+Complex complex_cosh(Complex z) { return complex_hyperbolic(z, 1.0); }
+Complex complex_sin(Complex z) { return complex_swap(complex_sinh(complex_swap(z))); }
+Complex complex_cos(Complex z) { return complex_cosh(Complex(real_negative(z.y), z.x)); }
+
+// (sinh(x) cosh(x) + i sin(y) cos(y)) / (sinh(x)^2 + cos(y)^2), in which nothing cancels.
+Complex complex_tanh(Complex z) {
+  Complex direction = real_cos_sin(z.y);
+  real_reduced reduced = real_reduce_by_ln2(abs(z.x), 0.0);
+  Real odd = real_hyperbolic_unscaled(reduced, -1.0);
+  Real even = real_hyperbolic_unscaled(reduced, 1.0);
+  int n = 2 - 2 * reduced.count;
+  Real bottom = odd * odd + direction.x * direction.x * real_power_of_two(max(n, -64));
+  Real x = real_near_quotient(odd * even, bottom);
+  Real y = real_scale(real_near_quotient(direction.x * direction.y, bottom), n);
+  if (real_isinf(z.x) && !real_isfinite(z.y)) {
+    return Complex(real_copysign(1.0, z.x), real_copysign(0.0, z.y));
+  }
+  return Complex(z.x == 0.0 ? z.x : real_copysign(x, z.x), z.y == 0.0 ? z.y : y);
+}
+
+Complex complex_tan(Complex z) { return complex_swap(complex_tanh(complex_swap(z))); }
+
+// An infinite number's direction, with parts of size 0 or 1.
+Complex complex_direction_of_infinity(Complex z) {
+  return Complex(real_copysign(Real(real_isinf(z.x)), z.x), real_copysign(Real(real_isinf(z.y)), z.y));
+}
+
+// What a factor counts as in a product with an infinite one.
+Complex complex_beside_infinity(Complex z) {
+  Complex known = Complex(real_isnan(z.x) ? 0.0 : z.x, real_isnan(z.y) ? 0.0 : z.y);
+  return complex_isinf(z) ? complex_direction_of_infinity(z) : known;
+}
+
+// C's product, which is infinite if a factor is, even where both parts come out as NaN.
+Complex complex_multiply_as_c(Complex a, Complex b) {
+  Complex product = complex_multiply(a, b);
+  if (real_isnan(product.x) && real_isnan(product.y) && (complex_isinf(a) || complex_isinf(b))) {
+    product = complex_multiply(complex_beside_infinity(a), complex_beside_infinity(b));
+    return complex_times_real(product, real_infinity());
+  }
+  return product;
+}
+
+// By squaring, with the exponents kept apart so that only the result can overflow. n is not 0.
+Complex complex_whole_power(Complex z, int n) {
+  Complex power = z;
+  int power_exponent = 0;
+  int z_exponent = 0;
+  bool has_begun = false;
+  ROLLED for (int rest = abs(n); rest != 0; rest >>= 1) {
+    int shift = complex_isfinite(z) ? complex_exponent(z) : 0;
+    shift -= min(max(shift, -8), 8);
+    z = complex_times_real(z, real_power_of_two(-shift));
+    z_exponent += shift;
+    if ((rest & 1) != 0) {
+      power = has_begun ? complex_multiply(power, z) : z;
+      power_exponent += z_exponent;
+      has_begun = true;
+    }
+    z = complex_multiply(z, z);
+    z_exponent *= 2;
+  }
+  if (n < 0) {
+    power = complex_divide(Complex(1.0, 0.0), power);
+  }
+  return complex_scale(power, n < 0 ? -power_exponent : power_exponent);
+}
+
+Complex complex_pow(Complex a, Complex b) {
+  if (!complex_is_nonzero(b)) {
+    return Complex(1.0, 0.0);
+  }
+  if (!complex_is_nonzero(a)) {
+    return b.x > 0.0 ? Complex(0.0, 0.0) : Complex(real_nan(), real_nan());
+  }
+  if (b.y == 0.0 && abs(b.x) < 100.0 && real_round(b.x) == b.x) {
+    return complex_whole_power(a, int(b.x));
+  }
+  return complex_exp(complex_multiply_as_c(b, complex_log(a)));
+}
