@@ -22,11 +22,17 @@ build_packages=(
   libhwy-dev=include/hwy/highway.h
   libsleef-dev='include/**/sleef.h'
   libopenblas-pthread-dev='include/**/openblas_config.h'
+  libvulkan-dev=include/vulkan/vulkan_core.h
+  glslang-dev=include/glslang/Public/ShaderLang.h
+  glslang-tools=glslangValidator
+  spirv-tools=spirv-val
 )
 test_packages=(
   catch2=include/catch2/catch.hpp
   clang-format-19=clang-format-19
   clang-tidy-19=clang-tidy-19
+  mesa-vulkan-drivers='share/vulkan/icd.d/lvp_icd*.json'
+  vulkan-validationlayers='share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json'
   pkgconf=pkg-config
   python3-venv=python3
 )
@@ -167,7 +173,7 @@ alone() {
 prepare_command() {
   install_packages "${build_packages[@]}"
   is_configured "$build" || configure default "$build" TENON_BUILD_TESTS=OFF
-  compile "$build" tenon_command tenon_cpu_tbb tenon_probe
+  compile "$build" tenon_command tenon_backends tenon_probe
 }
 
 prepare_tests() {

@@ -51,6 +51,19 @@ Device::~Device() {
   forget_kernels();
 }
 
+void Device::start() {
+  engine_ = std::make_unique<Engine>(*this);
+  if (gpu::read_switch(args(), "allow_flush_denormals")) {
+    return;
+  }
+  if (!traits_.float32.keeps_denormals) {
+    warn_of_flushing(float32);
+  }
+  if (limits_.has_float64 && !traits_.float64.keeps_denormals) {
+    warn_of_flushing(float64);
+  }
+}
+
 Range* Device::grow_pool(std::uint64_t bytes, bool frugal) {
   engine_->pool.grow(bytes, frugal);
   ++counts.system_allocations;
@@ -59,7 +72,7 @@ Range* Device::grow_pool(std::uint64_t bytes, bool frugal) {
 
 void* Device::allocate(std::uint64_t bytes) {
   if (engine_ == nullptr) {
-    engine_ = std::make_unique<Engine>(*this);
+    start();
   }
   engine_->queue.require_alive();
   if (Range* range = engine_->pool.take(bytes)) {
@@ -129,15 +142,6 @@ void Device::warn_of_flushing(DType dtype) {
 }
 
 std::unique_ptr<gpu::Kernel> Device::build(const gpu::Launch& launch) {
-  if (!std::exchange(has_tried_denormals_, true) &&
-      !gpu::read_switch(args(), "allow_flush_denormals")) {
-    if (!traits_.float32.keeps_denormals) {
-      warn_of_flushing(float32);
-    }
-    if (limits_.has_float64 && !traits_.float64.keeps_denormals) {
-      warn_of_flushing(float64);
-    }
-  }
   return std::make_unique<Pipeline>(engine_->context, launch, disk_cache_);
 }
 

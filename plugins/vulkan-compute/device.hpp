@@ -39,6 +39,7 @@ class Device final : public gpu::Device {
   };
 
   std::unique_ptr<gpu::Kernel> build(const gpu::Launch& launch) override;
+  void start();
   Range* grow_pool(std::uint64_t bytes, bool frugal);
   void warn_of_flushing(DType dtype);
 
@@ -48,7 +49,6 @@ class Device final : public gpu::Device {
   std::string capabilities_;
   /// Made with the first buffer, since `auto` opens a device merely to learn what it is.
   std::unique_ptr<Engine> engine_;
-  bool has_tried_denormals_ = false;
 };
 
 }  // namespace tenon::vulkan

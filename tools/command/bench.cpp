@@ -5,6 +5,7 @@
 #include <cctype>
 #include <cmath>
 #include <iostream>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <tenon/error.hpp>
 
@@ -79,11 +80,49 @@ Json to_json(const Workload& workload, const Backend& backend, const Measurement
           {"inputs", inputs},
           {"backend", backend.backend_name()},
           {"milliseconds", measurement.milliseconds ? Json(*measurement.milliseconds) : Json()},
+          {"first_milliseconds",
+           measurement.milliseconds ? Json(measurement.first_milliseconds) : Json()},
           {"runs", measurement.runs},
           {"warmed_up", measurement.warmed_up},
           {"fallback", text_or_null(measurement.fallback)},
           {"error", text_or_null(measurement.error)}};
 }
+
+Json to_json(const std::optional<Overheads>& overheads) {
+  if (!overheads) {
+    return {};
+  }
+  return {{"start_milliseconds", overheads->start_milliseconds},
+          {"upload_bytes_per_second", overheads->upload_rate},
+          {"download_bytes_per_second", overheads->download_rate}};
+}
+
+/// A backend, and what is said of it below the table.
+struct Column {
+  Backend backend;
+  std::optional<Overheads> overheads;
+  double warm_up_milliseconds = 0;
+
+  [[nodiscard]] std::string notes() const {
+    const Capabilities capabilities = backend.capabilities();
+    if (!overheads && !capabilities.software) {
+      return {};
+    }
+    const Json name = parse_json(capabilities.json).value("name", Json(backend.backend_name()));
+    std::string text = fmt::format(
+        "{} is {}{}.\n", backend.device(), json_text(name),
+        capabilities.software ? ", a software device: these are not a GPU's figures" : "");
+    if (overheads) {
+      text += fmt::format(
+          "  warm-up: {:.0f} ms to the first result, and {:.0f} ms more over the workloads' first "
+          "runs\n"
+          "  transfers: {:.1f} GB/s to it, {:.1f} GB/s from it\n",
+          overheads->start_milliseconds, warm_up_milliseconds, overheads->upload_rate / 1e9,
+          overheads->download_rate / 1e9);
+    }
+    return text;
+  }
+};
 
 /// Prints the table cell by cell, which shows the progress, and keeps the results for JSON.
 class Report {
@@ -91,12 +130,19 @@ class Report {
   Report(const std::vector<Backend>& backends, bool json)
       : json_(json), out_(json ? std::cerr : std::cout) {
     out_ << fmt::format("{:16}", "best, in ms");
+    std::string labels;
     for (const Backend& backend : backends) {
       out_ << fmt::format("{:>14} ", backend.backend_name());
+      labels += fmt::format("{:>14} ", backend.capabilities().software ? "(software)" : "");
+      columns_.emplace(backend.backend_name(), Column{backend, measure_overheads(backend)});
       backends_.push_back({{"name", backend.backend_name()},
-                           {"capabilities", parse_json(backend.capabilities().json)}});
+                           {"capabilities", parse_json(backend.capabilities().json)},
+                           {"overheads", to_json(columns_.at(backend.backend_name()).overheads)}});
     }
     out_ << '\n';
+    if (labels.find('(') != std::string::npos) {
+      out_ << fmt::format("{:16}{}\n", "", labels);
+    }
   }
 
   void begin_row(const Workload& workload) {
@@ -107,7 +153,10 @@ class Report {
     out_ << fmt::format("{:>15}", cell(measurement)) << std::flush;
     results_.push_back(to_json(workload, backend, measurement));
     any_cold_ = any_cold_ || (measurement.milliseconds && !measurement.warmed_up);
-    if (!measurement.milliseconds) {
+    if (measurement.milliseconds) {
+      columns_.at(backend.backend_name()).warm_up_milliseconds +=
+          std::max(measurement.first_milliseconds - *measurement.milliseconds, 0.0);
+    } else {
       notes_ += fmt::format("{} on {}: {}{}\n", workload.name, backend.backend_name(),
                             measurement.fallback, measurement.error);
     }
@@ -117,6 +166,9 @@ class Report {
 
   void finish() {
     out_ << (any_cold_ ? "* One run, without warming up: too slow to repeat.\n" : "") << notes_;
+    for (const auto& [name, column] : columns_) {
+      out_ << column.notes();
+    }
     if (json_) {
       print_json({{"backends", backends_}, {"results", results_}});
     }
@@ -125,6 +177,7 @@ class Report {
  private:
   bool json_;
   std::ostream& out_;
+  std::map<std::string, Column> columns_;
   Json backends_ = Json::array();
   Json results_ = Json::array();
   std::string notes_;

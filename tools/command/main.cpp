@@ -116,7 +116,8 @@ void declare(CLI::App& app, Request& request) {
       ->check(CLI::Range(std::int64_t{16}, std::int64_t{1} << 32))
       ->capture_default_str();
 
-  add("ops", "List the elementwise ops as a Markdown table", "Example:\n  tenon ops | grep log");
+  add("ops", "List the elementwise ops, or those of one backend, as a Markdown table",
+      "Examples:\n  tenon ops | grep log\n  tenon ops --backend vulkan");
 
   CLI::App* plugin = add("new-plugin", "Write a working backend to start from",
                          "Example:\n  tenon new-plugin mine");

@@ -1,4 +1,4 @@
-// `tenon ops`: the op table, as docs/ops.md has it.
+// `tenon ops`: the op table, as docs/ops.md has it, or what one backend takes of it.
 #include <fmt/core.h>
 
 #include <iostream>
@@ -6,6 +6,7 @@
 #include <tenon/op_table.hpp>
 
 #include "commands.hpp"
+#include "coverage.hpp"
 #include "output.hpp"
 
 namespace tenon::command {
@@ -63,6 +64,10 @@ const char* lower_kinds_text(const OpInfo& op) {
 }  // namespace
 
 void run_ops(const Options& options) {
+  if (options.backend) {
+    print_coverage(Runtime(load_config(options)).backend(*options.backend), options.json);
+    return;
+  }
   if (options.json) {
     Json ops = Json::array();
     for (const OpInfo& op : elementwise_ops) {
