@@ -49,8 +49,8 @@ void run_map(Device& device, Program program, const tenon_view& y) {
   const int lanes = lanes_for(device.limits(), program, y);
   const std::int64_t count = tenon_view_numel(&y);
   const std::int64_t each = std::int64_t{device.limits().group_size} * lanes;
-  const std::int64_t rounds =
-      std::clamp<std::int64_t>(count / each / enough_groups, 1, most_rounds);
+  const std::int64_t rounds = std::clamp<std::int64_t>(
+      count / each / enough_groups, 1, std::min(most_rounds, program.most_rounds()));
 
   Launch launch(device, {lanes > 1 ? "map_lanes.glsl" : "map.glsl"});
   launch.constant("LANES", lanes).index("count", count).word("rounds", rounds);

@@ -112,6 +112,14 @@ double Program::cost() const {
   return total;
 }
 
+std::int64_t Program::most_rounds() const {
+  constexpr std::int64_t steps_of_thread = 50'000;
+  constexpr std::int64_t steps_of_function = 72;
+  const auto functions =
+      std::ranges::count_if(code, std::not_fn(is_simple), &tenon_instruction::op);
+  return steps_of_thread / (1 + (functions * steps_of_function));
+}
+
 Axes Program::axes(std::uint32_t which, std::span<const std::int64_t> first) const {
   const auto count = static_cast<int>(inputs.size());
   const Sizes positions = uses_index() ? dense_strides(shape) : Sizes();

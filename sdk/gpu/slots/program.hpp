@@ -31,6 +31,8 @@ struct Program {
   [[nodiscard]] bool uses_index() const;
   /// Of one element.
   [[nodiscard]] double cost() const;
+  /// How many elements one thread may take, given the loops in the library's functions.
+  [[nodiscard]] std::int64_t most_rounds() const;
 
   /// The program's axes that are in `which`, as bits. Operand 0 has the given strides; then come
   /// the inputs, and the row-major position if the program uses it.

@@ -62,7 +62,8 @@ void Pass::run(Device& device, const tenon_view& y) const {
     order_by_stride(inner, 1 + static_cast<int>(largest - program.inputs.begin()));
     is_along = runs_along(*largest, axes);
   }
-  const Teams teams(device.limits(), tenon_view_numel(&y), terms, is_along, 8);
+  const Teams teams(device.limits(), tenon_view_numel(&y), terms, is_along, 8,
+                    program.most_rounds());
 
   Launch launch(device, {"teams.glsl", "reduce.glsl"}, program.dtype());
   launch.use_subgroups().index("term_count", terms);

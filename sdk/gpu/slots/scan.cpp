@@ -16,7 +16,7 @@ void scan_axis(Device& device, const tenon_view& x, const tenon_view& y, int axi
   const DType dtype = computed(plugin::dtype(x));
   const std::uint32_t along = plugin::only_axis(axis);
   const Teams teams(device.limits(), plugin::extent(x, ~along),
-                    divide_up(x.shape[axis], run_length), runs_along(x, along), 2);
+                    divide_up(x.shape[axis], run_length), runs_along(x, along), 2, 256);
   const Scratch totals(device, dtype, {teams.chunks, teams.chunks > 1 ? teams.lines : 1});
   const auto pass = [&](bool finds_totals) {
     Launch launch(device, {"teams.glsl", "scan.glsl"}, dtype);

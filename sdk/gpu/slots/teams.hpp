@@ -23,11 +23,10 @@ struct Teams {
   /// `length` counts the steps that one thread would take along a line. `is_along` says whether
   /// neighbours in memory are in one line, and so whether a team's threads should be neighbours.
   Teams(const Limits& limits, std::int64_t line_count, std::int64_t length, bool is_along,
-        std::int64_t fewest_rounds)
+        std::int64_t fewest_rounds, std::int64_t most_rounds)
       : lines(line_count) {
     constexpr std::int64_t enough_lines = 1 << 15;
     constexpr std::int64_t enough_groups = 1024;
-    constexpr std::int64_t most_rounds = 256;
     std::int64_t side_by_side = 1;
     if (!is_along) {
       side_by_side = std::min<std::int64_t>(power_of_two_for(lines),
@@ -38,8 +37,8 @@ struct Teams {
     member_shift = is_along ? 0 : log2_of(limits.group_size / size);
     blocks = divide_up(lines, limits.group_size / size);
     const std::int64_t steps = divide_up(length, size);
-    rounds = std::clamp(divide_up(steps, divide_up(enough_groups, blocks)),
-                        std::min<std::int64_t>(steps, 32), most_rounds);
+    const std::int64_t spread = divide_up(steps, divide_up(enough_groups, blocks));
+    rounds = std::min({std::max<std::int64_t>(spread, 32), steps, most_rounds, std::int64_t{256}});
     chunks = divide_up(steps, rounds);
   }
 

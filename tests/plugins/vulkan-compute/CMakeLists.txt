@@ -23,21 +23,39 @@ target_include_directories(vulkan_test PRIVATE loader)
 target_link_libraries(vulkan_test PRIVATE posing_vulkan_loader)
 add_dependencies(vulkan_test tenon_vulkan)
 tenon_add_pytest(vulkan_command)
-set(tests vulkan vulkan_command)
+
+# One thread to a test, since CTest runs as many tests as there are cores.
+set(environment VK_ICD_FILENAMES=${lavapipe} LP_NUM_THREADS=1
+                MESA_SHADER_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache/mesa)
+set_property(TEST vulkan vulkan_command APPEND PROPERTY ENVIRONMENT ${environment})
 
 # Runs `tenon check` under the validation layer, with further arguments.
 function(tenon_check_vulkan name)
-  add_test(NAME ${name} COMMAND tenon_command check $<TARGET_FILE:tenon_vulkan> --param validate=true
-                                --config ${PROJECT_SOURCE_DIR}/config/global.yaml --timeout 300 ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 3000
-                       ENVIRONMENT TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache)
-  set(tests ${tests} ${name} PARENT_SCOPE)
+  cmake_parse_arguments(PARSE_ARGV 1 check FULL "" "")
+  set(when)
+  if(check_FULL)
+    set(when CONFIGURATIONS full)
+  endif()
+  add_test(NAME check_vulkan_${name} ${when}
+           COMMAND tenon_command check $<TARGET_FILE:tenon_vulkan> --param validate=true --timeout 300
+                   --config ${PROJECT_SOURCE_DIR}/config/global.yaml ${check_UNPARSED_ARGUMENTS})
+  set_tests_properties(check_vulkan_${name} PROPERTIES TIMEOUT 1800 COST 100
+                       ENVIRONMENT "TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache;${environment}")
+  if(check_FULL)
+    set_tests_properties(check_vulkan_${name} PROPERTIES LABELS full)
+  endif()
 endfunction()
 
-tenon_check_vulkan(check_vulkan_1 --shard 1/2)
-tenon_check_vulkan(check_vulkan_2 --shard 2/2)
-tenon_check_vulkan(check_vulkan_minimal --param minimal=true)
-
-# One thread to a test: CTest runs as many tests as there are cores.
-set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT VK_ICD_FILENAMES=${lavapipe} LP_NUM_THREADS=1
-             MESA_SHADER_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache/mesa)
+# Lavapipe takes a quarter of an hour to compile and run the whole in both modes. So the usual tests
+# have BackendBase's methods in the four main dtypes, and a share of all the rest.
+set(methods copy einsum concatenate stack cholesky randn abs mean fft fftfreq)
+set(dtypes float32 float64 complex64 complex128)
+list(TRANSFORM methods PREPEND --op=)
+list(TRANSFORM dtypes PREPEND --dtype=)
+tenon_check_vulkan(methods ${methods} ${dtypes})
+tenon_check_vulkan(share --shard 3/8)
+tenon_check_vulkan(minimal_share --shard 2/7 --param minimal=true)
+foreach(part RANGE 1 4)
+  tenon_check_vulkan(${part} FULL --shard ${part}/4)
+  tenon_check_vulkan(minimal_${part} FULL --shard ${part}/4 --param minimal=true)
+endforeach()

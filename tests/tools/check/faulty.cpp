@@ -56,7 +56,8 @@ T magnitude(const std::string& fault, T x) {
   if (fault == "negative_zero") {
     return x < 0 ? -x : x;
   }
-  if (fault == "nan" && std::isnan(x)) {
+  if ((fault == "nan" && std::isnan(x)) ||
+      (fault == "flush" && std::fpclassify(x) == FP_SUBNORMAL)) {
     return 0;
   }
   const bool is_off = fault == "one_ulp" || (fault == "float32" && sizeof(T) == 4);

@@ -29,6 +29,7 @@ def check_fault(tenon, fault, selection=ABS, variant="host", status=1):
 FAULTS = [
     ("one_ulp", "host", ABS, r"abs \[float64 \(\) ", r"expected .*with the map kernel hidden"),
     ("negative_zero", "host", ABS, r"\((1, 1|1,)\) dense", r"expected 0, got -0"),
+    ("flush", "host", ABS, r"\((1, 1|1,|)\) ", r"expected \S+e-3\d\d, got 0"),
     ("nan", "host", ABS, r"\((1, 1|1,)\) dense", r"expected nan, got 0"),
     ("float32", "host", ["--op", "abs"], r"abs \[float32", r"element 0: expected"),
     ("tail", "host", ABS, r"\((9,|3, 3|1, 9)\) dense", r"element 8: expected"),
@@ -136,6 +137,12 @@ def test_without_a_fault_the_same_plugin_passes_on_every_kernel(tenon, variant):
     assert report["unchecked"] == []
     assert set(report["kernels"]) == {"abs", "copy", "map", "mean"}
     assert all(report["kernels"].values())
+
+
+def test_denormals_may_be_flushed_only_by_leave_and_that_hides_no_other_fault(tenon):
+    allowed = [*ABS, "--param", "allow_flush_denormals=true"]
+    assert check_fault(tenon, "flush", allowed, status=0)["total"]["passed"] > 0
+    assert check_fault(tenon, "negative_zero", allowed)["total"]["failed"] > 0
 
 
 def test_a_fault_in_one_dtype_fails_only_that_cell(tenon):

@@ -2,6 +2,13 @@
 
 namespace tenon::check {
 
+void Case::allow_flushing() {
+  tolerance.flushes = true;
+  for (Input& input : inputs) {
+    input.flush_denormals();
+  }
+}
+
 std::int64_t Case::size() const {
   std::int64_t count = 0;
   for (const Input& input : inputs) {

@@ -28,6 +28,9 @@ struct Case {
   bool may_be_cut = true;     ///< Whether the tolerance holds for a part of the inputs.
   bool has_reference = true;  ///< A plugin's own op has none, and is compared with itself.
 
+  /// Keeps denormals out of the inputs, and lets a result lose its own.
+  void allow_flushing();
+
   [[nodiscard]] std::string op() const { return call.substr(0, call.find(' ')); }
   /// The elements of all inputs.
   [[nodiscard]] std::int64_t size() const;

@@ -64,7 +64,12 @@ bool close(Complex actual, Complex expected, DType dtype, Tolerance tolerance, d
   if (is_half(dtype) && tolerance.ulps > 0) {
     allowed += ulp(dtype, magnitude);
   }
+  const double smallest_normal = std::ldexp(1, format_of(dtype).min_exponent);
   const auto part_is_close = [&](double a, double b) {
+    if (tolerance.flushes && dtype != float16 && a != b &&
+        std::abs(a - b) <= allowed + smallest_normal) {
+      return true;
+    }
     if (a == b) {
       return !tolerance.signed_zeros || std::signbit(a) == std::signbit(b);
     }

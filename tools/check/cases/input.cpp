@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 #include <tenon/creation.hpp>
@@ -96,6 +97,18 @@ Input Input::made_dense() const {
   Input dense = *this;
   dense.layout_ = Layout::dense;
   return dense;
+}
+
+void Input::flush_denormals() {
+  visit(part_dtype(dtype_), [&]<class T>() {
+    if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, BFloat16>) {
+      using Wide = std::conditional_t<std::is_same_v<T, double>, double, float>;
+      for (T& part :
+           std::span(reinterpret_cast<T*>(elements_.data()), elements_.size() / sizeof(T))) {
+        part = std::fpclassify(static_cast<Wide>(part)) == FP_SUBNORMAL ? T{} : part;
+      }
+    }
+  });
 }
 
 Tensor Input::make() const {

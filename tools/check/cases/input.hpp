@@ -40,6 +40,8 @@ class Input {
   /// With only `count` of the positions along an axis.
   [[nodiscard]] Input cut(std::size_t axis, std::int64_t first, std::int64_t count) const;
   [[nodiscard]] Input made_dense() const;
+  /// Makes each denormal zero. A float16 is computed in float32, where it is not one.
+  void flush_denormals();
 
   /// A new tensor in the current runtime. No kernel takes part in making it.
   [[nodiscard]] Tensor make() const;

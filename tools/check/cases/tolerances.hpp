@@ -16,6 +16,8 @@ struct Tolerance {
   bool signed_zeros = true;
   /// Whether all complex numbers that have a NaN part count as equal.
   bool one_complex_nan = false;
+  /// Whether a result may be off by the smallest normal number, as when denormals are flushed.
+  bool flushes = false;
 };
 
 /// For a function or an op of the table, on operands of `dtype`. `terms` is the length of a sum or

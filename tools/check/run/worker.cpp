@@ -1,6 +1,7 @@
 #include "run/worker.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 #include <tenon/error.hpp>
 
@@ -34,6 +35,13 @@ std::vector<Proven> spread(const std::vector<Proven>& cases) {
     some.push_back(cases[(i * cases.size() / count) - 1]);
   }
   return some;
+}
+
+bool may_flush(const Config& config) {
+  const auto found = config.params.find("allow_flush_denormals");
+  std::string word = found != config.params.end() ? found->second : "";
+  std::ranges::transform(word, word.begin(), [](unsigned char c) { return std::tolower(c); });
+  return word == "true" || word == "yes" || word == "on";
 }
 
 class Worker {
@@ -90,7 +98,10 @@ class Worker {
 
   bool run(const Batch& batch) {
     journal_.write(Event::batch, {batch.name});
-    const std::vector<Case> cases = batch.cases();
+    std::vector<Case> cases = batch.cases();
+    if (may_flush(subject_.runtime.config())) {
+      std::ranges::for_each(cases, &Case::allow_flushing);
+    }
     const bool only_one = request_.only_case != request_.only_batch();
     std::map<std::string, Record> records;
     for (std::size_t number = 0; number < cases.size(); ++number) {
