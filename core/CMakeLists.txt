@@ -4,6 +4,8 @@ find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json 3.11 CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 find_package(Threads REQUIRED)
+set(ZLIB_USE_STATIC_LIBS ${WIN32})  # One library less to put beside the programs.
+find_package(ZLIB REQUIRED)
 find_path(TENON_RANDOM123_DIR Random123/philox.h REQUIRED)
 
 tenon_sources(sources c_api config fusion io ops platform plugins reference routing runtime tensor)
@@ -28,7 +30,7 @@ target_include_directories(tenon SYSTEM PRIVATE ${TENON_RANDOM123_DIR})
 target_link_libraries(tenon
   PUBLIC tenon::sdk
   PRIVATE Boost::headers Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json yaml-cpp
-          Threads::Threads ${CMAKE_DL_LIBS})
+          Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 tenon_precompile(tenon fmt/core.h)
 

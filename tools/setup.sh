@@ -14,6 +14,7 @@ build_packages=(
   libboost-dev=include/boost/dll.hpp
   libyaml-cpp-dev=include/yaml-cpp/yaml.h
   nlohmann-json3-dev=include/nlohmann/json.hpp
+  zlib1g-dev=include/zlib.h
   libtbb-dev=include/oneapi/tbb.h
   libcli11-dev=include/CLI/CLI.hpp
   libfmt-dev=include/fmt/core.h

@@ -59,5 +59,8 @@ make_windows_libraries() (
   find highway-*/hwy/contrib/sort -name 'vqsort_*.cc' ! -name 'vqsort_i[36][24]a.cc' -delete
   cross_compile "$prefix" highway-*/ -DHWY_ENABLE_EXAMPLES=OFF -DHWY_ENABLE_TESTS=OFF
   link_headers "$prefix"
+  # Debian has zlib built for Windows already.
+  ln -s /usr/x86_64-w64-mingw32/include/{zconf,zlib}.h "$prefix/include"
+  ln -s /usr/x86_64-w64-mingw32/lib/libz.a "$prefix/lib"
   cp "$recipe" "$prefix/recipe"
 )

@@ -1,25 +1,24 @@
-#include <fmt/core.h>
+#include "io/npy.hpp"
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
-#include <system_error>
-#include <tenon/creation.hpp>
-#include <tenon/error.hpp>
 #include <tenon/io.hpp>
 
+#include "io/archive_reader.hpp"
+#include "io/elements.hpp"
+#include "io/errors.hpp"
 #include "io/npy_header.hpp"
 #include "platform/atomic_file.hpp"
 #include "platform/files.hpp"
 
 namespace tenon {
+namespace core {
 namespace {
 
-using core::NpyHeader;
-
-/// A file or a pipe, read once from start to end.
-class Input {
+/// A file or a pipe.
+class Input final : public ByteSource {
  public:
   explicit Input(const std::string& path) : file_(platform::open_to_read(path)) {
     const int error = errno;
@@ -34,31 +33,18 @@ class Input {
     }
   }
 
-  /// Unknown for a pipe.
-  [[nodiscard]] std::optional<std::size_t> remaining() const {
+  [[nodiscard]] std::optional<std::size_t> remaining() const override {
     return size_ && *size_ >= position_ ? std::optional(*size_ - position_) : std::nullopt;
   }
 
-  /// Returns how many bytes there were.
-  std::size_t read_into(char* target, std::size_t count) {
-    const std::size_t got = count == 0 ? 0 : std::fread(target, 1, count, file_.get());
+  std::size_t read_into(std::span<char> target) override {
+    const std::size_t got =
+        target.empty() ? 0 : std::fread(target.data(), 1, target.size(), file_.get());
     if (std::ferror(file_.get()) != 0) {
       throw std::system_error(errno, std::generic_category());
     }
     position_ += got;
     return got;
-  }
-
-  /// Up to `count` bytes. Memory is taken only as they arrive.
-  std::string read(std::size_t count) {
-    constexpr std::size_t chunk = std::size_t{1} << 20U;
-    std::string bytes;
-    while (bytes.size() < count && std::feof(file_.get()) == 0) {
-      const std::size_t start = bytes.size();
-      bytes.resize(start + std::min(chunk, count - start));
-      bytes.resize(start + read_into(&bytes[start], bytes.size() - start));
-    }
-    return bytes;
   }
 
  private:
@@ -71,59 +57,51 @@ class Input {
   std::size_t position_ = 0;
 };
 
+/// Memory is taken only as the bytes arrive.
+std::string read_up_to(ByteSource& source, std::size_t count) {
+  constexpr std::size_t chunk = std::size_t{1} << 20U;
+  std::string bytes;
+  for (std::size_t start = 0; bytes.size() == start && start < count; start += chunk) {
+    bytes.resize(start + std::min(chunk, count - start));
+    bytes.resize(start + source.read_into(std::span(bytes).subspan(start)));
+  }
+  return bytes;
+}
+
 void check_magic(std::string_view start) {
   if (start.empty()) {
     throw IoError("the file is empty");
   }
   if (start.starts_with("PK")) {
-    throw IoError("expected an .npy file, got a zip archive such as .npz; unzip it first");
+    throw IoError("expected an .npy file, got a zip file such as .npz; name one of its tensors");
   }
-  if (!core::npy_magic.starts_with(start)) {
+  if (!npy_magic.starts_with(start)) {
     throw IoError("expected an .npy file, but it does not begin with \\x93NUMPY");
   }
 }
 
-NpyHeader read_header(Input& input) {
+NpyHeader read_header(ByteSource& source) {
   constexpr std::size_t longest_header = 65535;
   const auto take = [&](std::size_t count) {
-    std::string bytes = input.read(count);
+    std::string bytes = read_up_to(source, count);
     if (bytes.size() < count) {
       throw IoError("the file is truncated within its header");
     }
     return bytes;
   };
-  check_magic(input.read(core::npy_magic.size()));
+  check_magic(read_up_to(source, npy_magic.size()));
   const std::string version = take(2);
   const int major = static_cast<unsigned char>(version[0]);
   const int minor = static_cast<unsigned char>(version[1]);
   if (major < 1 || major > 3 || minor != 0) {
     throw IoError(fmt::format("expected format version 1.0, 2.0 or 3.0, got {}.{}", major, minor));
   }
-  std::size_t length = 0;
-  std::size_t shift = 0;
-  for (const char byte : take(major == 1 ? 2 : 4)) {
-    length |= std::size_t{static_cast<unsigned char>(byte)} << shift;
-    shift += 8;
-  }
+  const std::size_t length = from_little_endian(take(major == 1 ? 2 : 4));
   if (length > longest_header) {
     throw IoError(
         fmt::format("expected a header of at most {} bytes, got {}", longest_header, length));
   }
-  return core::parse_npy_header(take(length));
-}
-
-std::size_t data_size(const NpyHeader& header) {
-  if (header.shape.size() > TENON_MAX_RANK) {
-    throw IoError(
-        fmt::format("expected at most {} axes, got {}", +TENON_MAX_RANK, header.shape.size()));
-  }
-  std::int64_t size = itemsize(header.dtype);
-  for (const std::int64_t length : header.shape) {
-    if (__builtin_mul_overflow(size, std::max<std::int64_t>(length, 1), &size)) {
-      throw IoError(fmt::format("the size of shape {} overflows", to_string(header.shape)));
-    }
-  }
-  return std::ranges::count(header.shape, 0) > 0 ? 0 : size;
+  return parse_npy_header(take(length));
 }
 
 void check_size(const NpyHeader& header, std::size_t expected, std::size_t found) {
@@ -135,80 +113,61 @@ void check_size(const NpyHeader& header, std::size_t expected, std::size_t found
   }
 }
 
-/// Puts the bytes in this machine's order, and makes every bool 0 or 1.
-void normalize(const NpyHeader& header, std::span<char> bytes) {
+/// Puts the bytes in this machine's order, and sees that every bool is 0 or 1.
+void normalize(const NpyHeader& header, OddBools odd_bools, std::span<char> bytes) {
   const auto width = static_cast<std::size_t>(itemsize(part_dtype(header.dtype)));
   for (std::size_t start = 0; header.swapped && start < bytes.size(); start += width) {
     std::ranges::reverse(bytes.subspan(start, width));
   }
   if (header.dtype == boolean) {
-    for (char& byte : bytes) {
-      byte = byte != 0 ? 1 : 0;
-    }
+    odd_bools == OddBools::become_true ? normalize_bools(bytes) : check_bools(bytes);
   }
 }
 
-Tensor read_elements(Input& input, const NpyHeader& header) {
-  const std::size_t size = data_size(header);
+}  // namespace
+
+Tensor read_npy(ByteSource& source, OddBools odd_bools) {
+  const NpyHeader header = read_header(source);
+  const std::size_t size = data_size(header.shape, header.dtype);
   // A pipe has to be read before its header can be believed.
-  const std::optional<std::size_t> remaining = input.remaining();
-  const std::string piped = remaining ? std::string() : input.read(size + 1);
+  const std::optional<std::size_t> remaining = source.remaining();
+  const std::string piped = remaining ? std::string() : read_up_to(source, size + 1);
   check_size(header, size, remaining.value_or(piped.size()));
 
   Shape stored = header.shape;
   if (header.fortran_order) {
     std::ranges::reverse(stored);
   }
-  const Tensor tensor = empty(stored, header.dtype);
-  const HostAccess access = tensor.access();
-  char* bytes =
-      visit(header.dtype, [&]<class T>() { return reinterpret_cast<char*>(access.data<T>()); });
-  if (remaining) {
-    check_size(header, size, input.read_into(bytes, size));
-  } else {
-    std::ranges::copy(piped, bytes);
-  }
-  normalize(header, {bytes, size});
+  const Tensor tensor = read_tensor(stored, header.dtype, [&](std::span<char> bytes) {
+    if (remaining) {
+      check_size(header, size, source.read_into(bytes));
+    } else {
+      std::ranges::copy(piped, bytes.begin());
+    }
+    normalize(header, odd_bools, bytes);
+  });
   return header.fortran_order ? tensor.transpose() : tensor;
 }
 
-/// Runs `body`, and puts the function's and the file's names before the cause of any failure.
-template <class Body>
-auto naming_file(std::string_view function, const std::string& path, const Body& body) {
-  const auto named = [&](std::string_view cause) {
-    return IoError(fmt::format("{}: '{}': {}", function, path, cause));
-  };
-  if (path.empty() || path.find('\0') != std::string::npos) {
-    throw IoError(
-        fmt::format("{}: expected a file name without NUL bytes, and not empty", function));
-  }
-  try {
-    return body();
-  } catch (const IoError& error) {
-    throw named(error.what());
-  } catch (const std::system_error& error) {
-    throw named(error.code().message());
-  }
-}
-
-}  // namespace
+}  // namespace core
 
 Tensor load(const std::string& path) {
-  return naming_file("load", path, [&] {
-    Input input(path);
-    return read_elements(input, read_header(input));
+  return core::naming_file("load", path, [&] {
+    core::Input input(path);
+    return core::read_npy(input, core::OddBools::become_true);
   });
 }
 
 void save(const std::string& path, const Tensor& tensor) {
-  naming_file("save", path, [&] {
-    if (tensor.dtype() == bfloat16) {
-      throw IoError(".npy has no bfloat16; convert with astype(x, float32), which is exact");
+  core::naming_file("save", path, [&] {
+    if (path.ends_with(".npz") || path.ends_with(".safetensors")) {
+      throw IoError("this writes .npy; call save_npz or save_safetensors");
     }
-    const HostAccess access = (tensor.is_contiguous() ? tensor : tensor.copy()).access();
-    const std::string_view elements(static_cast<const char*>(access.bytes()),
-                                    tensor.numel() * itemsize(tensor.dtype()));
-    core::write_atomically(path, {core::make_npy_header(tensor.dtype(), tensor.shape()), elements});
+    const std::string header = core::make_npy_header(tensor.dtype(), tensor.shape());
+    core::write_atomically(path, [&](core::Output& output) {
+      output.append(header);
+      core::stream_elements(tensor, [&](std::string_view bytes) { output.append(bytes); });
+    });
   });
 }
 

@@ -188,6 +188,9 @@ std::string make_npy_header(DType dtype, const Shape& shape) {
   // NumPy leaves room for the first length to grow to this many digits, for programs that append.
   constexpr std::size_t growth_digits = 21;
 
+  if (dtype == bfloat16) {
+    throw IoError("NumPy has no bfloat16; use .safetensors, or astype(x, float32), which is exact");
+  }
   std::string text =
       fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
                   itemsize(dtype) == 1 ? '|' : native_order, type_code(dtype), to_string(shape));

@@ -21,6 +21,7 @@ struct NpyHeader {
 NpyHeader parse_npy_header(std::string_view dictionary);
 
 /// All that precedes the elements of a row-major file, byte for byte as NumPy writes it.
+/// Throws IoError for bfloat16.
 std::string make_npy_header(DType dtype, const Shape& shape);
 
 }  // namespace tenon::core

@@ -44,6 +44,16 @@ def test_a_file_is_loaded_and_replaced_byte_for_byte(tenon):
     assert sorted(os.listdir()) == ["cache 缓存", "données 📈.npy"]
 
 
+def test_archives_cross_both_ways_and_a_mapped_one_is_replaced(tenon):
+    x = np.arange(100_000.0)
+    np.savez_compressed("données.npz", x=x)
+    tenon("eval", "x", "x=données.npz:x", "-o", "重み.safetensors:x")
+    tenon("eval", "x[::-1]", "x=重み.safetensors:x", "-o", "重み.safetensors:y")
+    tenon("eval", "y", "y=重み.safetensors:y", "-o", "données.npz:y", "--compress")
+    np.testing.assert_array_equal(list(np.load("données.npz").values()), [x, x[::-1]])
+    assert sorted(os.listdir()) == ["cache 缓存", "données.npz", "重み.safetensors"]
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

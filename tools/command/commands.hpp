@@ -33,6 +33,7 @@ struct EvalOptions {
   std::string expression;
   std::vector<std::string> inputs;  ///< Each is NAME=FILE.
   std::optional<std::string> output;
+  bool compress = false;
   bool explain = false;
   std::optional<std::string> trace;
 };

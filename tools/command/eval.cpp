@@ -1,13 +1,13 @@
-// `tenon eval`: an expression over .npy files.
+// `tenon eval`: an expression over tensors in files.
 #include <cmath>
 #include <iostream>
 #include <nlohmann/json.hpp>
-#include <tenon/io.hpp>
 
 #include "commands.hpp"
 #include "evaluate.hpp"
 #include "explain.hpp"
 #include "lexer.hpp"
+#include "tensor_files.hpp"
 
 namespace tenon::command {
 namespace {
@@ -98,9 +98,7 @@ void print_as_json(const Tensor& result, const std::vector<CallRecord>& calls,
 
 void run_eval(const Options& options, const EvalOptions& eval) {
   const std::map<std::string, std::string> files = files_by_name(eval.inputs);
-  if (eval.output && (eval.output->ends_with(".npz") || eval.output->ends_with(".safetensors"))) {
-    throw UsageError("the output is written as .npy, but its name is '" + *eval.output + "'");
-  }
+  const TensorFile output = parse_output(eval.output.value_or(""), eval.compress);
   if (eval.trace && eval.trace->empty()) {
     throw UsageError("expected a file's name after --trace");
   }
@@ -110,7 +108,7 @@ void run_eval(const Options& options, const EvalOptions& eval) {
   const Use scope = use(runtime);
   std::map<std::string, Tensor> variables;
   for (const auto& [name, file] : files) {
-    variables[name] = load(file);
+    variables[name] = load_input(file);
   }
   Tensor result;
   const std::vector<CallRecord> calls = record_calls(runtime, [&] {
@@ -121,7 +119,7 @@ void run_eval(const Options& options, const EvalOptions& eval) {
     std::cerr << calls_as_text(calls);
   }
   if (eval.output) {
-    save(*eval.output, result);
+    save_output(output, result, eval.compress);
   }
   if (options.json) {
     print_as_json(result, calls, eval);

@@ -28,6 +28,7 @@ failure and 2 for wrong usage.)";
 constexpr const char* eval_examples = R"(Examples:
   tenon eval 'abs(fft(x - mean(x)))**2' x=in.npy -o power.npy
   tenon eval 'solve(a, b)[::2]' a=a.npy b=b.npy --explain
+  tenon eval 'x @ w.T' x=data.npz:x w=model.safetensors:fc.weight -o out.npz:y
   tenon eval 'randn(rng(1), (3, 4), float32).sum(axis=0)'
 
 The syntax is Python's. Functions go by their bare names and take NumPy's
@@ -93,12 +94,16 @@ void declare(CLI::App& app, Request& request) {
   add("config", "Show each setting in force and where it came from",
       "Example:\n  tenon config --config experiment.yaml");
 
-  CLI::App* eval = add("eval", "Evaluate an expression over .npy files", eval_examples);
+  CLI::App* eval =
+      add("eval", "Evaluate an expression over .npy, .npz and .safetensors files", eval_examples);
   eval->add_option("expression", request.eval.expression, "In quotes")->required()->type_name("");
-  eval->add_option("inputs", request.eval.inputs, "The tensors it names")->type_name("NAME=FILE");
+  eval->add_option("inputs", request.eval.inputs,
+                   "The tensors it names; FILE:KEY picks one of several")
+      ->type_name("NAME=FILE");
   eval->add_option("-o,--output", request.eval.output,
-                   "Save the result as .npy instead of printing")
+                   "Save the result instead of printing; FILE:KEY keeps a file's other tensors")
       ->type_name("FILE");
+  eval->add_flag("--compress", request.eval.compress, "Deflate an .npz output");
   eval->add_flag("--explain", request.eval.explain, "Say where each op ran and why");
   eval->add_option("--trace", request.eval.trace, "Write a timeline that Perfetto opens")
       ->type_name("FILE");

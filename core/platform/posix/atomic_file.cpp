@@ -22,13 +22,14 @@ void check(bool succeeded) {
   }
 }
 
-class OutputFile {
+class OutputFile final : public Output {
  public:
   OutputFile(const fs::path& path, int flags, mode_t mode = 0)
-      : descriptor_(::open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, mode)) {
+      : descriptor_(::open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, mode)),
+        is_new_((flags & O_CREAT) != 0) {
     check(descriptor_ >= 0);
   }
-  ~OutputFile() {
+  ~OutputFile() override {
     if (descriptor_ >= 0) {
       ::close(descriptor_);
     }
@@ -36,14 +37,20 @@ class OutputFile {
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
 
-  void write(std::initializer_list<std::string_view> parts) const {
-    for (std::string_view rest : parts) {
-      while (!rest.empty()) {
-        const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
-        check(written >= 0 || errno == EINTR);
-        rest.remove_prefix(written > 0 ? written : 0);
-      }
+  void append(std::string_view rest) override {
+    while (!rest.empty()) {
+      const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
+      check(written >= 0 || errno == EINTR);
+      rest.remove_prefix(written > 0 ? written : 0);
     }
+  }
+
+  [[nodiscard]] bool can_overwrite() const override { return is_new_; }
+
+  void overwrite(std::uint64_t offset, std::string_view bytes) override {
+    check(::lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) >= 0);
+    append(bytes);
+    check(::lseek(descriptor_, 0, SEEK_END) >= 0);
   }
 
   /// As far as the user's rights and the file system allow.
@@ -60,6 +67,7 @@ class OutputFile {
 
  private:
   int descriptor_;
+  bool is_new_;
 };
 
 /// The file at the end of a chain of links, which need not exist yet.
@@ -72,12 +80,13 @@ fs::path follow_links(fs::path path) {
 
 }  // namespace
 
-void write_atomically(const fs::path& path, std::initializer_list<std::string_view> parts) {
+void write_atomically(const fs::path& path, const std::function<void(Output&)>& fill) {
   struct stat older{};
   const bool exists = ::stat(path.c_str(), &older) == 0;
   check(exists || errno == ENOENT);  // This also reports a loop of links.
   if (exists && !S_ISREG(older.st_mode)) {
-    OutputFile(path, 0).write(parts);
+    OutputFile direct(path, 0);
+    fill(direct);
     return;
   }
   // Renaming asks only for the folder's permission, and would replace a read-only file.
@@ -90,7 +99,7 @@ void write_atomically(const fs::path& path, std::initializer_list<std::string_vi
     if (exists) {
       file.take_permissions(older);
     }
-    file.write(parts);
+    fill(file);
     file.finish();
     check(::rename(temporary.c_str(), target.c_str()) == 0);
   } catch (...) {

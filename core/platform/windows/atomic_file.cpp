@@ -17,17 +17,31 @@ Handle open_to_write(const fs::path& path, DWORD disposition) {
                             nullptr, disposition, FILE_ATTRIBUTE_NORMAL, nullptr));
 }
 
-void write(const Handle& file, std::initializer_list<std::string_view> parts) {
-  constexpr std::size_t most_at_once = 1U << 24U;
-  for (std::string_view rest : parts) {
+class OutputFile final : public Output {
+ public:
+  explicit OutputFile(const Handle& file) : file_(file.get()) {}
+
+  void append(std::string_view rest) override {
+    constexpr std::size_t most_at_once = 1U << 24U;
     while (!rest.empty()) {
       DWORD written = 0;
-      check(WriteFile(file.get(), rest.data(), std::min(rest.size(), most_at_once), &written,
-                      nullptr));
+      check(WriteFile(file_, rest.data(), std::min(rest.size(), most_at_once), &written, nullptr));
       rest.remove_prefix(written);
     }
   }
-}
+
+  [[nodiscard]] bool can_overwrite() const override { return GetFileType(file_) == FILE_TYPE_DISK; }
+
+  void overwrite(std::uint64_t offset, std::string_view bytes) override {
+    check(
+        SetFilePointerEx(file_, {.QuadPart = static_cast<LONGLONG>(offset)}, nullptr, FILE_BEGIN));
+    append(bytes);
+    check(SetFilePointerEx(file_, {}, nullptr, FILE_END));
+  }
+
+ private:
+  HANDLE file_;
+};
 
 /// The file at the end of a chain of links. Some file systems cannot say.
 fs::path final_path(const Handle& file, const fs::path& opened_as) {
@@ -39,13 +53,14 @@ fs::path final_path(const Handle& file, const fs::path& opened_as) {
 
 }  // namespace
 
-void write_atomically(const fs::path& path, std::initializer_list<std::string_view> parts) {
+void write_atomically(const fs::path& path, const std::function<void(Output&)>& fill) {
   // This also refuses a read-only file.
   Handle file = open_to_write(path, OPEN_EXISTING);
   const bool exists = static_cast<bool>(file);
   check(exists || GetLastError() == ERROR_FILE_NOT_FOUND);
   if (exists && GetFileType(file.get()) != FILE_TYPE_DISK) {
-    write(file, parts);
+    OutputFile direct(file);
+    fill(direct);
     return;
   }
 
@@ -55,7 +70,8 @@ void write_atomically(const fs::path& path, std::initializer_list<std::string_vi
   Handle fresh = open_to_write(temporary, CREATE_NEW);
   check(static_cast<bool>(fresh));
   try {
-    write(fresh, parts);
+    OutputFile output(fresh);
+    fill(output);
     check(FlushFileBuffers(fresh.get()));
     fresh = Handle();
     // Replacing keeps the older file's permissions, where the file system can.

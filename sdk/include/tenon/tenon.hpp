@@ -1,6 +1,7 @@
 // Tenon's whole C++ API.
 #pragma once
 
+#include <tenon/archive.hpp>
 #include <tenon/arrange.hpp>
 #include <tenon/backend.hpp>
 #include <tenon/config.hpp>

@@ -1,0 +1,42 @@
+// Errors about files. Inner code throws the cause alone, and the names are added on the way out.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "support/errors.hpp"
+
+namespace tenon::core {
+
+/// Text from a file, fit for a message: in quotes, cut short, and without control characters.
+std::string shown(std::string_view text);
+
+bool is_utf8(std::string_view text);
+
+/// Runs `body`, and puts `subject` before the cause of any failure.
+template <class Body>
+auto naming(std::string_view subject, const Body& body) {
+  try {
+    return body();
+  } catch (const IoError& error) {
+    fail<IoError>("{}: {}", subject, error.what());
+  } catch (const std::system_error& error) {
+    fail<IoError>("{}: {}", subject, error.code().message());
+  }
+}
+
+template <class Body>
+auto naming_tensor(std::string_view name, const Body& body) {
+  return naming("tensor " + shown(name), body);
+}
+
+template <class Body>
+auto naming_file(std::string_view function, const std::string& path, const Body& body) {
+  if (path.empty() || path.find('\0') != std::string::npos) {
+    fail<IoError>("{}: expected a file name without NUL bytes, and not empty", function);
+  }
+  return naming(fmt::format("{}: '{}'", function, path), body);
+}
+
+}  // namespace tenon::core
