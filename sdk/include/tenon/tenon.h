@@ -340,6 +340,29 @@ TENON_API tenon_status tenon_invoke(const char* name, tenon_tensors inputs,
                                     const double* attributes, int64_t attribute_count,
                                     tenon_tensor** result);
 
+/* ---- Files of named tensors: .npz and .safetensors. Lists of strings end with NULL. ---------- */
+
+typedef struct tenon_archive tenon_archive;
+
+/* Reads only the index. Unless `mapped` is 0, large .safetensors tensors will be mapped. */
+TENON_API tenon_status tenon_archive_open(const char* path, int mapped, tenon_archive** result);
+/* Its tensors may outlive it. NULL is ignored. */
+TENON_API void tenon_archive_release(tenon_archive* archive);
+/* These lists live as long as the handle. Metadata is a key, its value, the next key, and so on. */
+TENON_API tenon_status tenon_archive_names(const tenon_archive* archive,
+                                           const char* const** result);
+TENON_API tenon_status tenon_archive_metadata(const tenon_archive* archive,
+                                              const char* const** result);
+TENON_API tenon_status tenon_archive_load(const tenon_runtime* runtime,
+                                          const tenon_archive* archive, const char* name,
+                                          tenon_tensor** result);
+
+/* There is a name for each tensor. `metadata` may be NULL. */
+TENON_API tenon_status tenon_save_npz(const char* path, const char* const* names,
+                                      tenon_tensors tensors, int compressed);
+TENON_API tenon_status tenon_save_safetensors(const char* path, const char* const* names,
+                                              tenon_tensors tensors, const char* const* metadata);
+
 #undef TENON_C_DECLARE_1
 #undef TENON_C_DECLARE_2
 #undef TENON_C_DECLARE_OP
