@@ -12,6 +12,7 @@ namespace tenon {
 TENON_API Tensor load(const std::string& path);
 
 /// The file appears whole or not at all; an older one is left alone if writing fails.
+/// A name that ends in .npz or .safetensors is refused: those are in archive.hpp.
 TENON_API void save(const std::string& path, const Tensor& tensor);
 
 }  // namespace tenon
