@@ -102,8 +102,8 @@ real_reduced real_reduce_large_angle(Real x) {
   return real_radians_of_quarter_turns(turns, int((bits.x + 0x20000000u) >> 30));
 }
 
-// |x| = count pi / 2 + high + low, of whose count the last bits are kept. Up to the limit, the first
-// three pieces of pi / 2 are so short that they multiply exactly (Cody and Waite's method).
+// |x| = count pi / 2 + high + low. Only the last bits of the count are kept. Up to the limit, the
+// first three pieces of pi / 2 are so short that they multiply exactly (Cody and Waite's method).
 real_reduced real_reduce_angle(Real x) {
   x = real_abs(x);
   if (x > (IS_DOUBLE == 1 ? 8388608.0 : 4096.0) && real_isfinite(x)) {
@@ -112,12 +112,14 @@ real_reduced real_reduce_angle(Real x) {
   Real shifted = x * 0.636619772367581343 + real_shifter;
   Real count = shifted - real_shifter;
 #if IS_DOUBLE
-  real_pair start = real_ordered_sum(fma(count, -1.5707963276654482, x), count * 8.705515692000731e-10);
+  Real first = fma(count, -1.5707963276654482, x);
+  real_pair start = real_ordered_sum(first, count * 8.705515692000731e-10);
   real_pair rest = real_ordered_sum(start.high, count * 3.503434396954818e-19);
   Real low = fma(count, 1.1351118607522202e-28, start.low + rest.low);
 #else
-  real_pair start = real_ordered_sum(fma(count, -1.57080078125, x), count * 4.45358455e-6);
-  real_pair rest = real_ordered_sum(start.high, count * 8.70613803e-10);
+  Real first = fma(count, -1.57080078125, x);
+  real_pair start = real_ordered_sum(first, count * 4.4535846e-6);
+  real_pair rest = real_ordered_sum(start.high, count * 8.706138e-10);
   Real low = fma(count, -6.223372e-14, start.low + rest.low);
 #endif
   return real_reduced_of(rest.high, low, real_shifted_count(shifted));

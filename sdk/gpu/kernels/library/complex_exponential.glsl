@@ -27,9 +27,10 @@ Complex complex_exp(Complex z) { return complex_exp_along(z, real_cos_sin(z.y));
 Complex complex_expm1(Complex z) {
   Complex direction = real_cos_sin(z.y);
   Complex power = complex_exp_along(z, direction);
-  Real versine = direction.x > 0.5 ? real_near_quotient(direction.y * direction.y, 1.0 + direction.x)
-                                   : 1.0 - direction.x;
-  return Complex(abs(z.x) < 1.0 ? real_expm1(z.x) * direction.x - versine : power.x - 1.0, power.y);
+  Real cosine = direction.x;
+  Real versine =
+      cosine > 0.5 ? real_near_quotient(direction.y * direction.y, 1.0 + cosine) : 1.0 - cosine;
+  return Complex(abs(z.x) < 1.0 ? real_expm1(z.x) * cosine - versine : power.x - 1.0, power.y);
 }
 
 // sinh(z) for a weight of -1, and cosh(z) for 1.
@@ -57,9 +58,9 @@ Complex complex_cos(Complex z) { return complex_cosh(Complex(real_negative(z.y),
 Complex complex_tanh(Complex z) {
   Complex direction = real_cos_sin(z.y);
   real_reduced reduced = real_reduce_by_ln2(abs(z.x), 0.0);
-  Real odd = real_hyperbolic_unscaled(reduced, -1.0);
-  Real even = real_hyperbolic_unscaled(reduced, 1.0);
-  int n = 2 - 2 * reduced.count;
+  Real odd = 0.5 * real_hyperbolic_unscaled(reduced, -1.0);
+  Real even = 0.5 * real_hyperbolic_unscaled(reduced, 1.0);
+  int n = -2 * reduced.count;
   Real bottom = odd * odd + direction.x * direction.x * real_power_of_two(max(n, -64));
   Real x = real_near_quotient(odd * even, bottom);
   Real y = real_scale(real_near_quotient(direction.x * direction.y, bottom), n);
@@ -70,62 +71,3 @@ Complex complex_tanh(Complex z) {
 }
 
 Complex complex_tan(Complex z) { return complex_swap(complex_tanh(complex_swap(z))); }
-
-// An infinite number's direction, with parts of size 0 or 1.
-Complex complex_direction_of_infinity(Complex z) {
-  return Complex(real_copysign(Real(real_isinf(z.x)), z.x), real_copysign(Real(real_isinf(z.y)), z.y));
-}
-
-// What a factor counts as in a product with an infinite one.
-Complex complex_beside_infinity(Complex z) {
-  Complex known = Complex(real_isnan(z.x) ? 0.0 : z.x, real_isnan(z.y) ? 0.0 : z.y);
-  return complex_isinf(z) ? complex_direction_of_infinity(z) : known;
-}
-
-// C's product, which is infinite if a factor is, even where both parts come out as NaN.
-Complex complex_multiply_as_c(Complex a, Complex b) {
-  Complex product = complex_multiply(a, b);
-  if (real_isnan(product.x) && real_isnan(product.y) && (complex_isinf(a) || complex_isinf(b))) {
-    product = complex_multiply(complex_beside_infinity(a), complex_beside_infinity(b));
-    return complex_times_real(product, real_infinity());
-  }
-  return product;
-}
-
-// By squaring, with the exponents kept apart so that only the result can overflow. n is not 0.
-Complex complex_whole_power(Complex z, int n) {
-  Complex power = z;
-  int power_exponent = 0;
-  int z_exponent = 0;
-  bool has_begun = false;
-  ROLLED for (int rest = abs(n); rest != 0; rest >>= 1) {
-    int shift = complex_isfinite(z) ? complex_exponent(z) : 0;
-    shift -= min(max(shift, -8), 8);
-    z = complex_times_real(z, real_power_of_two(-shift));
-    z_exponent += shift;
-    if ((rest & 1) != 0) {
-      power = has_begun ? complex_multiply(power, z) : z;
-      power_exponent += z_exponent;
-      has_begun = true;
-    }
-    z = complex_multiply(z, z);
-    z_exponent *= 2;
-  }
-  if (n < 0) {
-    power = complex_divide(Complex(1.0, 0.0), power);
-  }
-  return complex_scale(power, n < 0 ? -power_exponent : power_exponent);
-}
-
-Complex complex_pow(Complex a, Complex b) {
-  if (!complex_is_nonzero(b)) {
-    return Complex(1.0, 0.0);
-  }
-  if (!complex_is_nonzero(a)) {
-    return b.x > 0.0 ? Complex(0.0, 0.0) : Complex(real_nan(), real_nan());
-  }
-  if (b.y == 0.0 && abs(b.x) < 100.0 && real_round(b.x) == b.x) {
-    return complex_whole_power(a, int(b.x));
-  }
-  return complex_exp(complex_multiply_as_c(b, complex_log(a)));
-}

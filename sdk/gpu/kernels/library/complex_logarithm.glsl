@@ -16,12 +16,15 @@ Complex complex_log_of_sum(Complex z, Real low) {
 
 Complex complex_log(Complex z) { return complex_log_of_sum(z, 0.0); }
 Complex complex_log2(Complex z) { return complex_times_real(complex_log(z), real_log2_e); }
-Complex complex_log10(Complex z) { return complex_times_real(complex_log(z), 0.434294481903251828); }
+Complex complex_log10(Complex z) { return complex_times_real(complex_log(z), 0.4342944819032518); }
 
 Complex complex_log1p(Complex z) {
   real_pair sum = real_exact_sum(1.0, z.x);
   return complex_log_of_sum(Complex(sum.high, z.y), sum.low);
 }
+
+// Here asin(z) and atanh(z) round to z, and steps towards them might be flushed.
+bool complex_is_tiny(Complex z) { return complex_exponent(z) < -real_digits; }
 
 // How many octaves z lies beyond 2^56. There 1 no longer counts, and squares do not yet overflow.
 int complex_excess(Complex z) { return max(complex_exponent(z) - 56, 0); }
@@ -43,7 +46,7 @@ Complex complex_arc(Complex z, bool is_cosine) {
   Real angle = real_atan2(is_cosine ? leg : w.x, is_cosine ? w.x : leg);
   Real size = real_asinh(fma(below.x, above.y, below.y * above.x));
   size = complex_isinf(z) ? real_infinity() : fma(Real(complex_excess(z)), real_ln2, size);
-  return Complex(angle, real_copysign(size, z.y));
+  return Complex(angle, complex_is_tiny(z) ? z.y : real_copysign(size, z.y));
 }
 
 Complex complex_asin(Complex z) { return complex_arc(z, false); }
@@ -65,8 +68,8 @@ Complex complex_atanh(Complex z) {
   Real y = real_scale(w.y, lift);
   Real size = real_log1p(real_quotient(4.0 * x, fma(1.0 - x, 1.0 - x, y * y)));
   size = fma(Real(lift), 0.5 * real_ln2, 0.25 * size) * real_power_of_two(-complex_excess(z));
-  return Complex(real_copysign(complex_isinf(z) || z.x == 0.0 ? 0.0 : size, z.x),
-                 real_isnan(z.y) ? z.y : 0.5 * angle);
+  size = real_copysign(complex_isinf(z) || z.x == 0.0 ? 0.0 : size, z.x);
+  return complex_is_tiny(z) ? z : Complex(size, real_isnan(z.y) ? z.y : 0.5 * angle);
 }
 
 Complex complex_atan(Complex z) { return complex_swap(complex_atanh(complex_swap(z))); }

@@ -96,7 +96,8 @@ Complex complex_sign(Complex z) {
   }
   Complex w = complex_significand(z);
   Real size = complex_near_abs(w);
-  Complex direction = Complex(real_quotient(w.x, size), real_quotient(w.y, size));
+  Complex direction = Complex(real_copysign(real_quotient(w.x, size), z.x),
+                              real_copysign(real_quotient(w.y, size), z.y));
   return size == 0.0 ? Complex(0.0, 0.0) : direction;
 }
 

@@ -1,4 +1,4 @@
-// Logarithms, inverse hyperbolic functions and powers.
+// Logarithms and inverse hyperbolic functions.
 
 // |x| = 2^count (1 + high), where 1 + high is within a factor of sqrt(2) of 1.
 real_reduced real_reduce_by_octaves(Real x) {
@@ -100,52 +100,7 @@ Real real_atanh(Real x) {
   Real size = real_abs(x);
   real_pair ratio = real_pair_divide(real_ordered_sum(1.0, size), real_ordered_sum(1.0, -size));
   Real result = 0.5 * real_log_from_terms(real_log_terms_of_pair(ratio), 0);
-  result = size < real_two_terms_limit ? fma(size, size * size * 0.333333333333333333, size) : result;
+  Real series = fma(size, size * size * 0.333333333333333333, size);
+  result = size < real_two_terms_limit ? series : result;
   return real_copysign(size < 1.0 ? result : (size == 1.0 ? real_infinity() : real_nan()), x);
-}
-
-// log|x| with 11 more bits, as many as a power's exponent can move in front of the point.
-real_pair real_long_log(Real x) {
-  real_reduced reduced = real_reduce_by_octaves(x);
-  real_pair s =
-      real_pair_divide(real_pair_of(reduced.high, 0.0), real_ordered_sum(2.0, reduced.high));
-  real_pair z = real_pair_multiply(s, s);
-  // 2 / 3 in two parts, and the terms after it.
-  real_pair series = real_ordered_sum(
-      0.66650390625, fma(z.high, real_atanh_series(z.high), 1.62760416666666667e-4));
-  real_pair rest = real_pair_multiply(real_pair_multiply(z, s), series);
-  real_pair fraction = real_ordered_sum(s.high + s.high, rest.high);
-  Real count = Real(reduced.count);
-  real_pair sum = real_ordered_sum(count * real_ln2_high, fraction.high);
-  Real low = (fraction.low + fma(2.0, s.low, rest.low)) + sum.low;
-  return real_ordered_sum(sum.high, fma(count, real_ln2_low, low));
-}
-
-// |x|^y, where neither is NaN and y is not 0.
-Real real_pow_of_size(Real x, Real y) {
-  // Beyond this, every power of a number other than 1 is 0 or infinite.
-  y = min(max(y, -1.0e20), 1.0e20);
-  real_pair logarithm = real_long_log(x);
-  real_pair product = real_exact_product(logarithm.high, y);
-  Real power = real_exp_of_sum(product.high, fma(logarithm.low, y, product.low));
-  return real_is_regular(x) ? power : (real_isinf(x) == real_signbit(y) ? 0.0 : real_infinity());
-}
-
-Real real_pow(Real x, Real y) {
-  if (y == 2.0 || y == 1.0) {
-    return y == 2.0 ? x * x : x;
-  }
-  if (y == 0.5) {
-    return real_isinf(x) ? real_infinity() : real_abs(real_sqrt(x));
-  }
-  if (y == -1.0) {
-    return real_divide(1.0, x);
-  }
-  bool is_whole = real_round(y) == y;
-  bool is_odd = is_whole && real_round(0.5 * y) != 0.5 * y;
-  bool is_undefined = real_signbit(x) && real_is_regular(x) && !is_whole;
-  Real power = real_pow_of_size(x, y);
-  power = is_odd ? real_copysign(power, x) : power;
-  power = is_undefined || real_isnan(x) || real_isnan(y) ? real_nan() : power;
-  return y == 0.0 || x == 1.0 ? 1.0 : power;
 }

@@ -77,7 +77,7 @@ Real real_acos(Real x) {
   return real_add_eighth_turns(count, real_times_sign(is_far ? 2.0 : -1.0, x), real_asin_terms(x));
 }
 
-// The significand, where zeros count as 0 and infinities as 1.
+// The significand; 0 for zeros and 1 for infinities.
 Real real_leg(Real x) { return real_is_nonzero(x) ? real_significand(x) : 0.0; }
 
 // Measures from the nearest axis or diagonal, where the tangent is at most 1 / 2.
@@ -95,7 +95,8 @@ Real real_atan2(Real y, Real x) {
   tangent.low = fma(tangent.high, z * real_atan_series(z), fma(-z, tangent.low, tangent.low));
   Real count = is_diagonal ? 1.0 : (rise > across ? 2.0 : 0.0);
   count = real_signbit(x) ? 4.0 - count : count;
-  Real angle = real_add_eighth_turns(count, (rise > across) == real_signbit(x) ? 1.0 : -1.0, tangent);
+  Real sense = (rise > across) == real_signbit(x) ? 1.0 : -1.0;
+  Real angle = real_add_eighth_turns(count, sense, tangent);
   angle = count == 0.0 ? real_scale(angle, gap - kept_gap) : angle;
   return real_isnan(x) || real_isnan(y) ? real_nan() : real_copysign(angle, y);
 }
