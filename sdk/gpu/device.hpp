@@ -69,11 +69,12 @@ class Device {
   /// The bytes in use, at peak and pooled.
   virtual void report_memory(tenon_usage& usage) = 0;
 
-  /// By how many bytes a view's first element lies past a multiple of `bytes`, at most 16. A buffer
-  /// starts at such a multiple.
-  [[nodiscard]] static std::int64_t misalignment(const tenon_view& view, std::int64_t bytes) {
-    return view.byte_offset % bytes;
+  /// By how many bytes a view's first element lies past a multiple of `bytes`, at most 16.
+  [[nodiscard]] std::int64_t misalignment(const tenon_view& view, std::int64_t bytes) const {
+    return (misalignment_of(view.buffer) + view.byte_offset) % bytes;
   }
+  /// The same for a buffer's start and 16 bytes. Only adopted memory need not be aligned.
+  [[nodiscard]] virtual std::int64_t misalignment_of(void* /*buffer*/) const { return 0; }
 
   /// Queues `groups` groups with the launch's present words.
   virtual void dispatch(Kernel& kernel, const Launch& launch, std::int64_t groups, double work) = 0;

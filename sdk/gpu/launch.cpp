@@ -133,7 +133,7 @@ Launch& Launch::add_operand(Name name, const tenon_view& view, Seen seen, bool r
     const std::int64_t reach = view.strides[axis] * (view.shape[axis] - 1) * size;
     (reach < 0 ? start : end) += reach;
   }
-  start -= start % device_.limits().alignment;
+  start -= (device_.misalignment_of(view.buffer) + start) % device_.limits().alignment;
   operands_.push_back({name, &type, reads, writes, seen.lanes, view.buffer, start, end - start});
   const int traits = (4 * seen.lanes) + (reads ? 2 : 0) + (writes ? 1 : 0);
   arguments_.push_back({Argument::Kind::operand, name, &type, traits});

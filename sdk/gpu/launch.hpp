@@ -39,7 +39,7 @@ struct Operand {
   bool writes;
   int lanes;
   void* buffer;
-  std::int64_t start;  ///< In bytes; a multiple of `Limits::alignment`.
+  std::int64_t start;  ///< In bytes, at a multiple of `Limits::alignment` in memory.
   std::int64_t bytes;
 };
 

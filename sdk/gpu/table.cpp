@@ -101,7 +101,7 @@ tenon_plugin common_table() {
   return table;
 }
 
-std::string describe(const Limits& limits, std::string_view more) {
+std::string describe(const Limits& limits, std::string_view more, bool negotiates_all) {
   std::string dtypes;
   for (const DType dtype : all_dtypes) {
     const bool is_long = itemsize(part_dtype(dtype)) == 8;
@@ -119,11 +119,11 @@ std::string describe(const Limits& limits, std::string_view more) {
                                   ? ""
                                   : fmt::format(R"("max_buffer_bytes": {}, )", limits.buffer_bytes);
   return fmt::format(
-      R"({{{}, "strided": true, "negotiated": ["einsum"], {}"dtypes": [{}],
+      R"({{{}, "strided": true, {}{}"dtypes": [{}],
           "map": {{"max_instructions": 64, "max_inputs": {}, "max_outputs": 1, "ops": [{}],
                    "reductions": ["sum", "prod", "min", "max"{}]}}}})",
-      more, largest, dtypes, std::min(most_inputs, limits.operands - 1), ops,
-      has_room ? R"(, "argmin", "argmax")" : "");
+      more, negotiates_all ? "" : R"("negotiated": ["einsum"], )", largest, dtypes,
+      std::min(most_inputs, limits.operands - 1), ops, has_room ? R"(, "argmin", "argmax")" : "");
 }
 
 std::string json_string(std::string_view text) {

@@ -16,7 +16,7 @@ namespace tenon::gpu {
 tenon_plugin common_table();
 
 /// The capabilities of those kernels within `limits`. `more` is further members of the object.
-std::string describe(const Limits& limits, std::string_view more);
+std::string describe(const Limits& limits, std::string_view more, bool negotiates_all = false);
 
 /// Text as a JSON string.
 std::string json_string(std::string_view text);

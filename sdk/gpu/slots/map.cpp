@@ -15,9 +15,10 @@ constexpr std::int64_t most_rounds = 16;
 constexpr std::size_t longest_code_in_lanes = 256;
 
 /// How many neighbouring elements a thread loads at once: 1 unless all operands are contiguous.
-int lanes_for(const Limits& limits, const Program& program, const tenon_view& y) {
+int lanes_for(const Device& device, const Program& program, const tenon_view& y) {
+  const Limits& limits = device.limits();
   const auto is_contiguous = [&](const tenon_view& view) {
-    return plugin::is_dense(view) && Device::misalignment(view, limits.vector_bytes) == 0;
+    return plugin::is_dense(view) && device.misalignment(view, limits.vector_bytes) == 0;
   };
   if (limits.vector_bytes == 0 || !is_contiguous(y) ||
       !std::ranges::all_of(program.inputs, is_contiguous)) {
@@ -46,7 +47,7 @@ void run_map(Device& device, Program program, const tenon_view& y) {
   Axes axes = program.axes(~0U, {y.strides, program.shape.size()});
   order_by_stride(axes, 0);
 
-  const int lanes = lanes_for(device.limits(), program, y);
+  const int lanes = lanes_for(device, program, y);
   const std::int64_t count = tenon_view_numel(&y);
   const std::int64_t each = std::int64_t{device.limits().group_size} * lanes;
   const std::int64_t rounds = std::clamp<std::int64_t>(

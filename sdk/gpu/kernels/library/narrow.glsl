@@ -20,6 +20,11 @@ uint encode_bfloat16(float x) {
 
 // GLSL's own conversions may flush denormals, and leave the rounding open.
 float decode_float16(uint bits) {
+#if IS_CUDA
+#ifdef __CUDA_ARCH__
+  return widen_float16(bits);
+#endif
+#endif
   uint magnitude = bits & 0x7FFFu;
   uint wide = (magnitude << 13) + (magnitude >= 0x7C00u ? 0x70000000u : 0x38000000u);
   if (magnitude < 0x400u) {
@@ -29,6 +34,11 @@ float decode_float16(uint bits) {
 }
 
 uint encode_float16(float x) {
+#if IS_CUDA
+#ifdef __CUDA_ARCH__
+  return round_float16(x);
+#endif
+#endif
   uint bits = floatBitsToUint(x);
   uint magnitude = bits & 0x7FFFFFFFu;
   uint narrow = min((magnitude - 0x38000000u + 0xFFFu + ((magnitude >> 13) & 1u)) >> 13, 0x7C00u);
