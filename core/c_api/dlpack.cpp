@@ -1,8 +1,11 @@
-// DLPack 1.x, for host memory.
+// DLPack 1.x.
 #include <algorithm>
 #include <memory>
 
 #include "c_api/boundary.hpp"
+#include "c_api/native.hpp"
+#include "fusion/deferred.hpp"
+#include "ops/adopt.hpp"
 
 // Debian's dlpack.h predates this struct, so its layout is spelled out here.
 struct DLManagedTensorVersioned {
@@ -59,10 +62,6 @@ Memory memory_of(DLManagedTensorVersioned* source) {
   if (source->major != 1) {
     throw BadArgument{"expected DLPack 1.x, got version " + std::to_string(source->major)};
   }
-  if (source->device_type != cpu_device && source->device_type != pinned_device) {
-    throw BadArgument{"expected host memory, got device type " +
-                      std::to_string(source->device_type)};
-  }
   Memory memory{.data = static_cast<std::byte*>(source->data) + source->byte_offset,
                 .dtype = dtype_in(*source),
                 .shape = shape_of({source->shape, source->rank}),
@@ -76,22 +75,57 @@ Memory memory_of(DLManagedTensorVersioned* source) {
   return memory;
 }
 
+/// With a `queue`, the device first waits for the work on it.
+Tensor imported(DLManagedTensorVersioned* source, std::optional<void*> queue) {
+  Memory memory = memory_of(required(source, "a tensor"));
+  if (source->device_type == cpu_device || source->device_type == pinned_device) {
+    return asarray(std::move(memory));
+  }
+  core::Request request = core::make_request("from_dlpack", TENON_SLOT_COPY);
+  const auto device = NativeDevice::find(*request.host, source->device_type, source->device_id);
+  if (queue) {
+    device.take_over(*queue);
+  }
+  request.named = &device.get();
+  request.rule = core::Rule::to_backend;
+  return core::adopt(request, std::move(memory), &device.get());
+}
+
 struct Export {
   Tensor tensor;
-  HostAccess loan;
+  std::shared_ptr<void> loan;
   DLManagedTensorVersioned managed{};
 };
 
-DLManagedTensorVersioned* exported(const Tensor& x) {
-  auto* owner = new Export{x, x.access()};
+struct Place {
+  std::int32_t device_type = cpu_device;
+  std::int32_t device_id = 0;
+};
+
+Place place_of(core::Device* device) {
+  return device != nullptr ? Place{NativeDevice(*device).dlpack_type(), device->index()} : Place{};
+}
+
+/// On the host if `device` is null.
+DLManagedTensorVersioned* exported(const Tensor& x, core::Device* device, void* queue) {
+  const core::TensorData& view = core::data(x);
+  const Place place = place_of(device);
+  auto loan = device != nullptr ? core::lend(view.storage, *device) : core::lend(view.storage);
+  void* start = loan.get();
+  if (device != nullptr && view.storage->bytes() != 0) {
+    start = NativeDevice(*device).address(start);
+    NativeDevice(*device).hand_over(queue);
+  }
+  auto* owner = new Export{x, std::move(loan)};
   owner->managed = {
       .major = 1,
       .minor = 0,
       .context = owner,
       .deleter = [](DLManagedTensorVersioned* self) { delete static_cast<Export*>(self->context); },
       .flags = x.is_writable() ? 0 : read_only,
-      .data = const_cast<void*>(owner->loan.bytes()),
-      .device_type = cpu_device,
+      .data = x.numel() != 0 ? static_cast<std::byte*>(start) + view.offset : nullptr,
+      .device_type = place.device_type,
+      .device_id = place.device_id,
       .rank = x.rank(),
       .type_code = type_code(x.dtype()),
       .bits = static_cast<std::uint8_t>(8 * itemsize(x.dtype())),
@@ -105,9 +139,28 @@ DLManagedTensorVersioned* exported(const Tensor& x) {
 
 tenon_status tenon_from_dlpack(const tenon_runtime* runtime, DLManagedTensorVersioned* source,
                                tenon_tensor** result) {
-  return make_in(runtime, result, [&] { return asarray(memory_of(required(source, "a tensor"))); });
+  return make_in(runtime, result, [&] { return imported(source, {}); });
+}
+
+tenon_status tenon_from_dlpack_on(const tenon_runtime* runtime, DLManagedTensorVersioned* source,
+                                  void* queue, tenon_tensor** result) {
+  return make_in(runtime, result, [&] { return imported(source, queue); });
 }
 
 tenon_status tenon_to_dlpack(const tenon_tensor* x, DLManagedTensorVersioned** result) {
-  return produce(result, [&] { return exported(tensor(x)); });
+  return produce(result, [&] { return exported(tensor(x), nullptr, nullptr); });
+}
+
+tenon_status tenon_to_dlpack_on(const tenon_tensor* x, void* queue,
+                                DLManagedTensorVersioned** result) {
+  return produce(result,
+                 [&] { return exported(tensor(x), NativeDevice::place_of(tensor(x)), queue); });
+}
+
+tenon_status tenon_dlpack_device(const tenon_tensor* x, std::int32_t* type, std::int32_t* index) {
+  return run([&] {
+    const Place place = place_of(NativeDevice::place_of(tensor(x)));
+    *required(type, "a place for the type") = place.device_type;
+    *required(index, "a place for the index") = place.device_id;
+  });
 }

@@ -1,6 +1,8 @@
 #include <cstring>
 
 #include "c_api/boundary.hpp"
+#include "c_api/native.hpp"
+#include "tensor/internal.hpp"
 
 using namespace tenon;
 using namespace tenon::c_api;
@@ -41,6 +43,9 @@ Config config_of(const tenon_runtime_options& options) {
   for (const auto* table = options.plugins; table != nullptr && *table != nullptr; ++table) {
     config.linked_plugins.push_back(*table);
   }
+  for (const auto* row = options.queues; row != nullptr && row->device != nullptr; ++row) {
+    config.native_queues[row->device] = required(row->queue, "a queue");
+  }
   if (options.log != nullptr) {
     config.log = [log = options.log, context = options.log_context](LogLevel level,
                                                                     std::string_view message) {
@@ -68,6 +73,17 @@ tenon_status tenon_runtime_synchronize(const tenon_runtime* runtime) {
 
 tenon_status tenon_runtime_empty_cache(const tenon_runtime* runtime) {
   return run([&] { runtime_of(runtime).empty_cache(); });
+}
+
+tenon_status tenon_runtime_queue(const tenon_runtime* runtime, const char* device, void** queue) {
+  return produce(queue, [&] {
+    const Runtime owner = runtime_of(runtime);
+    core::Device* found = core::Internal::host(owner).find(required(device, "a device's name"));
+    if (found == nullptr) {
+      throw BadArgument{"expected a device, such as cuda:0, got auto"};
+    }
+    return NativeDevice(*found).queue();
+  });
 }
 
 tenon_status tenon_runtime_info(const tenon_runtime* runtime, const char** json) {

@@ -4,6 +4,7 @@
 #include <tenon/creation.hpp>
 #include <tenon/views.hpp>
 
+#include "ops/adopt.hpp"
 #include "ops/checks.hpp"
 #include "ops/promotion.hpp"
 #include "ops/steps.hpp"
@@ -122,6 +123,28 @@ Request request_like(std::string_view op, const Tensor& x) {
 }
 
 }  // namespace
+
+Tensor adopt(const Request& request, Memory memory, Device* device) {
+  checked_bytes("asarray", memory.shape, memory.dtype);
+  View view{nullptr, memory.dtype, memory.shape,
+            memory.strides.value_or(dense_strides(memory.shape))};
+  check_adoptable(memory, view.strides);
+  const auto [first, end] = view.byte_range();
+  view.offset = -first;
+  view.storage = std::make_shared<Storage>(request.host->shared_from_this(), end - first);
+  settle(request, view);
+  void* start = static_cast<std::byte*>(memory.data) + first;
+  Device* home = first < end ? device : nullptr;
+  view.storage->adopt(home, home != nullptr ? Buffer::from_native(*home, start, end - first,
+                                                                  std::move(memory.release))
+                                            : Buffer::adopted(start, std::move(memory.release)));
+  view.storage->lend(home);
+  const bool is_writable = memory.writable && !repeats_elements(view);
+  Tensor result = request.result(std::move(view));
+  Internal::data(result).is_writable = is_writable;
+  return result;
+}
+
 }  // namespace core
 
 using core::make_request;
@@ -162,22 +185,7 @@ Tensor from_memory(const void* data, std::int64_t count, DType dtype, const Shap
 }
 
 Tensor asarray(Memory memory) {
-  const Request request = make_request("asarray", TENON_SLOT_COPY);
-  core::checked_bytes("asarray", memory.shape, memory.dtype);
-  View view{nullptr, memory.dtype, memory.shape,
-            memory.strides.value_or(core::dense_strides(memory.shape))};
-  core::check_adoptable(memory, view.strides);
-  const auto [first, end] = view.byte_range();
-  view.offset = -first;
-  view.storage = std::make_shared<core::Storage>(request.host->shared_from_this(), end - first);
-  core::settle(request, view);
-  view.storage->adopt(nullptr, core::Buffer::adopted(static_cast<std::byte*>(memory.data) + first,
-                                                     std::move(memory.release)));
-  view.storage->lend();
-  const bool is_writable = memory.writable && !core::repeats_elements(view);
-  Tensor result = request.result(std::move(view));
-  core::Internal::data(result).is_writable = is_writable;
-  return result;
+  return core::adopt(make_request("asarray", TENON_SLOT_COPY), std::move(memory), nullptr);
 }
 
 Tensor asarray(const Tensor& x, std::optional<DType> dtype) {

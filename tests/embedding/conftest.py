@@ -32,6 +32,7 @@ class Options(c.Structure):
         ("plugins", c.c_void_p),
         ("log", LOG),
         ("log_context", c.c_void_p),
+        ("queues", c.c_void_p),
     )
 
 

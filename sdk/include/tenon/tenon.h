@@ -49,6 +49,13 @@ TENON_API const char* tenon_last_error(void);
 
 /* ---- Runtimes ------------------------------------------------------------------------------- */
 
+/* A stream of the caller's, for a device such as "cuda:0" to work on. It must outlive the runtime
+ * and its tensors. CUDA's default stream is given as cudaStreamLegacy. */
+typedef struct tenon_queue {
+  const char* device;
+  void* queue;
+} tenon_queue;
+
 /* Zero it, set `struct_size`, and then whatever you need. With neither a file nor a text, the
  * settings come from global.yaml and the environment, unless the runtime is sealed. */
 typedef struct tenon_runtime_options {
@@ -62,6 +69,7 @@ typedef struct tenon_runtime_options {
   /* Gets every message, from any thread, for as long as the runtime or a tensor of it lives. */
   void (*log)(void* context, int32_t level, const char* message);
   void* log_context;
+  const tenon_queue* queues; /* Ends with a NULL device. */
 } tenon_runtime_options;
 
 /* `options` may be NULL. */
@@ -71,6 +79,9 @@ TENON_API void tenon_runtime_release(tenon_runtime* runtime);
 TENON_API tenon_status tenon_runtime_rescan(const tenon_runtime* runtime);
 TENON_API tenon_status tenon_runtime_synchronize(const tenon_runtime* runtime);
 TENON_API tenon_status tenon_runtime_empty_cache(const tenon_runtime* runtime);
+/* The stream that a device works on, such as a cudaStream_t. It lives as long as the runtime. */
+TENON_API tenon_status tenon_runtime_queue(const tenon_runtime* runtime, const char* device,
+                                           void** queue);
 
 /* Strings that come back live until this thread next asks for one. */
 
@@ -128,8 +139,9 @@ TENON_API tenon_status tenon_copy_to(const tenon_tensor* x, void* target, int64_
 TENON_API tenon_status tenon_asarray(const tenon_runtime* runtime, void* data, tenon_dtype dtype,
                                      tenon_list shape, tenon_tensor** result);
 
-/* DLPack 1.x on host memory, without a copy; the struct is <dlpack/dlpack.h>'s. Importing takes
- * over `source` only if it succeeds. Until an export's deleter is called, work on that tensor is
+/* DLPack 1.x, without a copy; the struct is <dlpack/dlpack.h>'s. Importing takes over `source` only
+ * if it succeeds. Device memory must be ready for the stream of `tenon_runtime_queue`. Exporting
+ * first brings the value to the host. Until an export's deleter is called, work on that tensor is
  * not deferred. */
 struct DLManagedTensorVersioned;
 TENON_API tenon_status tenon_from_dlpack(const tenon_runtime* runtime,
@@ -137,6 +149,16 @@ TENON_API tenon_status tenon_from_dlpack(const tenon_runtime* runtime,
                                          tenon_tensor** result);
 TENON_API tenon_status tenon_to_dlpack(const tenon_tensor* x,
                                        struct DLManagedTensorVersioned** result);
+
+/* The same in order with a stream of the caller's, without blocking: Tenon's later work waits for
+ * what is on `queue` so far, and `queue` waits for an export. That stays on the device which
+ * `tenon_dlpack_device` gives, by DLPack's numbers. For host memory `queue` is ignored. */
+TENON_API tenon_status tenon_from_dlpack_on(const tenon_runtime* runtime,
+                                            struct DLManagedTensorVersioned* source, void* queue,
+                                            tenon_tensor** result);
+TENON_API tenon_status tenon_to_dlpack_on(const tenon_tensor* x, void* queue,
+                                          struct DLManagedTensorVersioned** result);
+TENON_API tenon_status tenon_dlpack_device(const tenon_tensor* x, int32_t* type, int32_t* index);
 
 TENON_API tenon_status tenon_load(const tenon_runtime* runtime, const char* path,
                                   tenon_tensor** result);
