@@ -1,0 +1,1 @@
+"""The parts of tools/gpu-check. They need only the standard library."""
