@@ -34,6 +34,7 @@ test_packages=(
   clang-tidy-19=clang-tidy-19
   mesa-vulkan-drivers='share/vulkan/icd.d/lvp_icd*.json'
   vulkan-validationlayers='share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json'
+  libboost-context-dev=include/boost/context/detail/fcontext.hpp
   pkgconf=pkg-config
   python3-venv=python3
 )
