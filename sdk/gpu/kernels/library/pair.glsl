@@ -38,13 +38,13 @@ real_pair real_exact_product(Real x, Real y) {
 #if IS_CUDA
   return real_pair_of(product, fma(x, y, -product));
 #else
-  // Each product of halves is exact, so it does not matter whether fma is fused.
+  // Each step is exact. They avoid fma, chains of which Mesa may regroup.
   Real x_high = real_leading_half(x);
   Real y_high = real_leading_half(y);
   Real x_low = x - x_high;
   Real y_low = y - y_high;
-  Real most = fma(x_high, y_low, fma(x_high, y_high, -product));
-  return real_pair_of(product, fma(x_low, y_low, fma(x_low, y_high, most)));
+  Real most = (x_high * y_high - product) + x_high * y_low;
+  return real_pair_of(product, (most + x_low * y_high) + x_low * y_low);
 #endif
 }
 
