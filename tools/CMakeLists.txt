@@ -1,3 +1,6 @@
 add_subdirectory(expression)
 add_subdirectory(check)
 add_subdirectory(command)
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(routing-benchmark)
+endif()

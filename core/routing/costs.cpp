@@ -15,6 +15,14 @@ void note_ignored(const Config& config, std::string_view why) {
                          profile_path(config), why));
 }
 
+/// Results that are read less often than this are not worth counting.
+constexpr float rarely = 1.0F / 64;
+
+void count_result(Storage& result, ReadShare& share) {
+  share.note_result();
+  result.history.counted_in = &share;
+}
+
 /// The seconds that a call takes in one place.
 struct Estimate {
   float running = 0;  ///< With the transfers that would be needed every time.
@@ -101,7 +109,7 @@ std::shared_ptr<Costs> Costs::load(const Config& config, const Preferences& pref
 }
 
 Costs::Costs(const Config& config, const Preferences& preferences, const Profile& profile)
-    : config_(config) {
+    : config_(config), candidates_(preferences.with_own_memory.size()) {
   const auto entry_of = [&](const Device* device) {
     const auto found =
         std::ranges::find(profile.backends, device->backend(), &BackendProfile::backend);
@@ -110,12 +118,45 @@ Costs::Costs(const Config& config, const Preferences& preferences, const Profile
   for (const Device* device : preferences.on_host) {
     host_.add(entry_of(device));
   }
-  for (Device* device : preferences.with_own_memory) {
-    const BackendProfile entry = entry_of(device);
-    Candidate& candidate = candidates_.emplace_back();
-    candidate.device = device;
+  for (std::size_t n = 0; n < candidates_.size(); ++n) {
+    Candidate& candidate = candidates_[n];
+    candidate.device = preferences.with_own_memory[n];
+    const BackendProfile entry = entry_of(candidate.device);
     candidate.hardware = entry.hardware;
     candidate.table.add(entry);
+  }
+  tabulate_winners();
+}
+
+std::int8_t Costs::winner_at(Family family, bool is_wide, std::int64_t work) const {
+  float least = host_.curve(family, is_wide).seconds(work);
+  if (least == never || candidates_.size() > std::numeric_limits<std::int8_t>::max()) {
+    return undecided;
+  }
+  std::int8_t winner = host_wins;
+  for (std::size_t n = 0; n < candidates_.size(); ++n) {
+    if (const float seconds = candidates_[n].table.curve(family, is_wide).seconds(work);
+        seconds < least) {
+      least = seconds;
+      winner = static_cast<std::int8_t>(n);
+    }
+  }
+  return winner;
+}
+
+void Costs::tabulate_winners() {
+  for (std::size_t number = 0; number < winners_.size(); ++number) {
+    for (const bool is_wide : {false, true}) {
+      const auto family = static_cast<Family>(number);
+      Winners& winners = winners_[number][is_wide ? 1 : 0];
+      winners[0] = undecided;
+      for (std::size_t bits = 1; bits < winners.size(); ++bits) {
+        const std::int64_t first = std::int64_t{1} << (bits - 1);
+        const std::int8_t winner = winner_at(family, is_wide, first);
+        winners[bits] =
+            winner == winner_at(family, is_wide, first - 1 + first) ? winner : undecided;
+      }
+    }
   }
 }
 
@@ -143,7 +184,7 @@ void Costs::confirm(Candidate& candidate) {
 }
 
 /// A profile that favours no device must not hide one that has been added since.
-void Costs::confirm_first() {
+[[gnu::noinline]] void Costs::confirm_first() {
   for (Candidate& candidate : candidates_) {
     confirm(candidate);
     if (is_real_hardware(*candidate.device)) {
@@ -153,19 +194,47 @@ void Costs::confirm_first() {
   has_confirmed_first_ = true;
 }
 
-std::optional<Device*> Costs::choose(const Call& call, std::int64_t elements) {
+ReadShare& Costs::read_share(const Storage& result) {
+  return read_shares_[std::bit_width(static_cast<std::uint64_t>(result.bytes()))];
+}
+
+bool Costs::choose(const Call& call, const Load& load, Device*& device) {
   if (!has_confirmed_first_ &&
-      elements >= (is_compute_bound(call.slot) ? config_.small_tensor_threshold
-                                               : config_.large_tensor_threshold)) {
+      load.elements >= (is_compute_bound(call.slot) ? config_.small_tensor_threshold
+                                                    : config_.large_tensor_threshold)) {
     confirm_first();
   }
-  const Work work = work_in(call, elements);
-  const float on_host = host_.seconds(work, elements);
-  if (!is_trusted_ || on_host == never || call.slot == TENON_SLOT_NAMED) {
-    return {};
+  if (!is_trusted_ || call.slot == TENON_SLOT_NAMED) {
+    return false;
+  }
+  // A loop that has settled has its operands where its calls are fastest.
+  const Work work = work_in(call, load.elements);
+  const std::int8_t winner = winners_[static_cast<std::size_t>(work.family)][work.is_wide ? 1 : 0]
+                                     [std::bit_width(static_cast<std::uint64_t>(work.amount))];
+  if (winner == host_wins && load.is_on_host) {
+    return true;
   }
   Storage& result = *call.outputs.front().storage;
-  ReadShare& share = read_shares_[std::bit_width(static_cast<std::uint64_t>(result.bytes()))];
+  ReadShare& share = read_share(result);
+  if (winner >= 0 && share.get() < rarely) {
+    const Candidate& candidate = candidates_[winner];
+    if (candidate.device == load.holder && candidate.is_confirmed && load.holder->is_open()) {
+      count_result(result, share);
+      device = load.holder;
+      return true;
+    }
+  }
+  return weigh(call, work, load.elements, device);
+}
+
+[[gnu::noinline]] bool Costs::weigh(const Call& call, const Work& work, std::int64_t elements,
+                                    Device*& device) {
+  const float on_host = host_.seconds(work, elements);
+  if (on_host == never) {
+    return false;
+  }
+  Storage& result = *call.outputs.front().storage;
+  ReadShare& share = read_share(result);
   Candidate* best = nullptr;
   Comparison closest;
   for (Candidate& candidate : candidates_) {
@@ -183,10 +252,9 @@ std::optional<Device*> Costs::choose(const Call& call, std::int64_t elements) {
     }
   }
   if (best == nullptr) {
-    return nullptr;
+    return true;
   }
-  share.note_result();
-  result.history.counted_in = &share;
+  count_result(result, share);
   const bool goes = closest.gain() > 0;
   const Estimate& here = goes ? closest.device : closest.host;
   const Estimate& there = goes ? closest.host : closest.device;
@@ -194,7 +262,9 @@ std::optional<Device*> Costs::choose(const Call& call, std::int64_t elements) {
   if (goes) {
     confirm(*best);
   }
-  return is_trusted_ ? std::optional(goes ? best->device : nullptr) : std::nullopt;
+  const bool is_trusted = is_trusted_;
+  device = goes && is_trusted ? best->device : nullptr;
+  return is_trusted;
 }
 
 }  // namespace tenon::core

@@ -7,25 +7,6 @@
 namespace tenon::core {
 namespace {
 
-bool is_bound_for_host(const Storage& storage) {
-  return storage.is_on_host() ||
-         (storage.state == Storage::State::deferred && storage.holder() == nullptr);
-}
-
-bool is_transcendental(const tenon_instruction& instruction) {
-  const tenon_op op = instruction.op;
-  return (op >= TENON_OP_EXP && op <= TENON_OP_ATANH) || op == TENON_OP_POW ||
-         op == TENON_OP_ATAN2 || op == TENON_OP_LOGADDEXP;
-}
-
-Family family_of_map(const tenon_map_params& program) {
-  if (program.reduction != TENON_REDUCE_NONE) {
-    return Family::reduction;
-  }
-  const std::span code(program.instructions, program.instruction_count);
-  return std::ranges::any_of(code, is_transcendental) ? Family::transcendental : Family::arithmetic;
-}
-
 std::int64_t summed_length(const Call& call) {
   const auto& labels = *static_cast<const tenon_einsum_params*>(call.params);
   const Shape& left = call.inputs.front().shape;
@@ -39,8 +20,6 @@ std::int64_t summed_length(const Call& call) {
 /// The family, and the length that goes with it.
 std::pair<Family, std::int64_t> classify(const Call& call) {
   switch (call.slot) {
-    case TENON_SLOT_MAP:
-      return {family_of_map(call.program()), 1};
     case TENON_SLOT_REDUCE:
     case TENON_SLOT_MEAN:
       return {Family::reduction, 1};
@@ -68,29 +47,7 @@ std::pair<Family, std::int64_t> classify(const Call& call) {
   }
 }
 
-/// Broadcasting makes room for more work than any machine could do.
-std::int64_t capped_product(std::int64_t a, std::int64_t b) {
-  return static_cast<std::int64_t>(std::min(static_cast<double>(a) * static_cast<double>(b), 1e18));
-}
-
 }  // namespace
-
-std::int64_t elements_of(const Call& call) {
-  if (call.slot == TENON_SLOT_GATHER || call.slot == TENON_SLOT_SCATTER) {
-    return call.inputs.back().numel();
-  }
-  std::int64_t elements = call.outputs.front().numel();
-  for (const View& input : call.inputs) {
-    elements = std::max(elements, input.numel());
-  }
-  return elements;
-}
-
-bool is_on_host(const Call& call) {
-  return (!call.in_place || is_bound_for_host(*call.outputs.front().storage)) &&
-         std::ranges::all_of(call.inputs,
-                             [](const View& input) { return is_bound_for_host(*input.storage); });
-}
 
 Cargo cargo_of(const View& view, bool is_written) {
   Storage& storage = *view.storage;
@@ -132,20 +89,14 @@ void count_in_history(const Call& call) {
 std::int64_t amount_of(Family family, std::int64_t elements, std::int64_t length) {
   const bool halves = family == Family::sort || family == Family::fft;
   const auto bits = static_cast<std::int64_t>(std::bit_width(static_cast<std::uint64_t>(length)));
-  return capped_product(elements, halves ? bits : length);
+  const double work = static_cast<double>(elements) * static_cast<double>(halves ? bits : length);
+  return static_cast<std::int64_t>(std::min(work, 1e18));
 }
 
-Work work_in(const Call& call, std::int64_t elements) {
+Work work_in_kernel(const Call& call, std::int64_t elements) {
   const auto [family, length] = classify(call);
-  const View& output = call.outputs.front();
-  const bool is_typed_by_output = call.inputs.empty() || is_inexact(output.dtype);
-  const DType dtype = is_typed_by_output ? output.dtype : call.inputs.front().dtype;
-  const std::int64_t amount =
-      amount_of(family, family == Family::matmul ? output.numel() : elements, length);
-  // FFTs are measured on complex numbers, and all else on real ones.
-  const int complex_cost = family >= Family::matmul ? 4 : 2;
-  const bool costs_more = is_complex(dtype) && family != Family::fft;
-  return {family, itemsize(part_dtype(dtype)) == 8, amount * (costs_more ? complex_cost : 1)};
+  const std::int64_t counted = family == Family::matmul ? call.outputs.front().numel() : elements;
+  return typed_work(call, family, amount_of(family, counted, length));
 }
 
 }  // namespace tenon::core

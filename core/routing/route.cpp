@@ -46,23 +46,31 @@ Route::Route(const Request& request, const Call* call)
       named_(request.named),
       rule_(request.rule) {
   const Preferences& preferences = *preferences_;
+  const bool is_named_op = call != nullptr && call->slot == TENON_SLOT_NAMED;
   if (named_ != nullptr) {
-    add_with_fallbacks(named_);
+    add(named_);
+    add_all(preferences.fallbacks);
+    if (!is_named_op) {
+      add(&preferences.reference());
+    }
   } else if (preferences.preferred != nullptr) {
     add_preferred(call);
-  } else if (call != nullptr && !preferences.with_own_memory.empty()) {
-    add_devices(*call);
-  }
-  // `reference` cannot stand in for a plugin's own op, so every plugin is tried.
-  const bool is_named_op = call != nullptr && call->slot == TENON_SLOT_NAMED;
-  for (Device* device : preferences.on_host) {
-    if (named_ == nullptr || is_named_op || device == &preferences.reference()) {
-      add(device);
+    add_all(preferences.on_host);
+  } else {
+    if (call != nullptr && !preferences.with_own_memory.empty()) {
+      add_devices(*call);
+    }
+    for (Device* device : preferences.on_host) {
+      chain_.push_back(device);
     }
   }
-  for (std::size_t n = 0; is_named_op && n < preferences.with_own_memory.size(); ++n) {
-    if (preferences.with_own_memory[n]->has(TENON_SLOT_NAMED)) {
-      add(preferences.with_own_memory[n]);
+  // `reference` cannot stand in for a plugin's own op, so every plugin is tried.
+  if (is_named_op) {
+    add_all(preferences.on_host);
+    for (Device* device : preferences.with_own_memory) {
+      if (device->has(TENON_SLOT_NAMED)) {
+        add(device);
+      }
     }
   }
 }
@@ -73,56 +81,59 @@ void Route::add(Device* device) {
   }
 }
 
-void Route::add_with_fallbacks(Device* device) {
-  add(device);
-  for (Device* fallback : preferences_->fallbacks) {
-    add(fallback);
+void Route::add_all(const std::vector<Device*>& devices) {
+  for (Device* device : devices) {
+    add(device);
   }
 }
 
 void Route::add_preferred(const Call* call) {
   const Config& config = host_->config();
   Device& preferred = *preferences_->preferred;
-  const std::int64_t elements = call != nullptr ? elements_of(*call) : 0;
-  if (elements >= config.small_tensor_threshold) {
+  if (call == nullptr) {
+    verdict_ = config.small_tensor_threshold == 0 ? Verdict::preferred : Verdict::small;
+  } else if (const Load load(*call); load.elements >= config.small_tensor_threshold) {
     verdict_ = Verdict::preferred;
-  } else if (call != nullptr && !is_on_host(*call)) {
-    verdict_ = judge(config, *call, elements, preferred);
+  } else if (!load.is_on_host) {
+    verdict_ = judge(config, *call, load, preferred);
   }
   if (!is_favourable(verdict_)) {
     return;
   }
-  add_with_fallbacks(&preferred);
+  add(&preferred);
+  add_all(preferences_->fallbacks);
   if (!preferred.available() && config.on_fallback != FallbackPolicy::allow) {
     host_->reporter().warn_once(fmt::format("the preferred backend, {}, is unavailable: {}",
                                             preferred.backend(), preferred.problem()));
   }
 }
 
-void Route::add_devices(const Call& call) {
+[[gnu::flatten]] void Route::add_devices(const Call& call) {
   const Preferences& preferences = *preferences_;
   const Config& config = host_->config();
-  const std::int64_t elements = elements_of(call);
-  const bool is_elementwise = call.slot == TENON_SLOT_MAP || call.slot == TENON_SLOT_COPY;
-  if (elements < (is_elementwise ? preferences.maps_stay_below : preferences.calls_stay_below) &&
-      is_on_host(call)) {
-    if (elements >= config.small_tensor_threshold) {
+  const Load load(call);
+  const bool is_map = call.slot == TENON_SLOT_MAP;
+  if (load.is_on_host &&
+      load.elements < (is_map ? preferences.maps_stay_below : preferences.calls_stay_below)) {
+    if (load.elements >= config.small_tensor_threshold) {
       verdict_ = preferences.costs != nullptr ? Verdict::slower : Verdict::not_worth_moving;
     }
     return;
   }
-  const std::optional<Device*> fastest =
-      preferences.costs != nullptr ? preferences.costs->choose(call, elements) : std::nullopt;
-  for (Device* device : preferences.with_own_memory) {
-    if (fastest) {
-      verdicts_.push_back(device == *fastest ? Verdict::fastest : Verdict::slower);
-    } else {
-      verdicts_.push_back(judge(config, call, elements, *device));
+  if (preferences.costs != nullptr && preferences.costs->choose(call, load, fastest_)) {
+    verdict_ = Verdict::slower;
+    if (fastest_ != nullptr && is_real_hardware(*fastest_)) {
+      chain_.push_back(fastest_);
     }
+    return;
+  }
+  for (Device* device : preferences.with_own_memory) {
+    const Verdict verdict = judge(config, call, load, *device);
+    verdicts_.push_back(verdict);
     // A second device is opened only if the call gets that far.
-    if (is_favourable(verdicts_.back()) &&
+    if (is_favourable(verdict) &&
         ((!chain_.empty() && device->is_untried()) || is_real_hardware(*device))) {
-      add(device);
+      chain_.push_back(device);
     }
   }
 }
@@ -134,6 +145,9 @@ Device& Route::first_available() const {
 Verdict Route::verdict_on(const Device& device) const {
   if (preferences_->preferred != nullptr) {
     return &device == preferences_->preferred ? verdict_ : Verdict::not_preferred;
+  }
+  if (&device == fastest_) {
+    return Verdict::fastest;
   }
   const std::vector<Device*>& devices = preferences_->with_own_memory;
   const std::size_t position = std::ranges::find(devices, &device) - devices.begin();
@@ -148,7 +162,8 @@ bool Route::is_fallback(const Device& device) const {
   if (named_ != nullptr) {
     return &device != named_;
   }
-  return &device == &preferences_->reference() && !is_favourable(verdict_on(device));
+  return &device == &preferences_->reference() &&
+         !(&device == preferences_->preferred && is_favourable(verdict_));
 }
 
 std::string Route::reason(const Device& device) const {

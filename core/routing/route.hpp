@@ -35,7 +35,7 @@ class Route {
 
  private:
   void add(Device* device);
-  void add_with_fallbacks(Device* device);
+  void add_all(const std::vector<Device*>& devices);
   void add_preferred(const Call* call);
   void add_devices(const Call& call);
   [[nodiscard]] Verdict verdict_on(const Device& device) const;
@@ -44,6 +44,7 @@ class Route {
   const Preferences* preferences_;
   Device* named_;
   Rule rule_;
+  Device* fastest_ = nullptr;         ///< By the profile.
   Verdict verdict_ = Verdict::small;  ///< On the preferred backend, or else on every device.
   SmallVector<Verdict, 8> verdicts_;  ///< On each of `with_own_memory`, unless that says it all.
   SmallVector<Device*, 6> chain_;

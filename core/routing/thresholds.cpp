@@ -1,7 +1,5 @@
 #include "routing/thresholds.hpp"
 
-#include "routing/load.hpp"
-
 namespace tenon::core {
 namespace {
 
@@ -33,11 +31,9 @@ Traffic traffic_of(const Call& call, const Device& device, std::int64_t small) {
 
 }  // namespace
 
-Verdict judge(const Config& config, const Call& call, std::int64_t elements, const Device& device) {
+Verdict weigh_operands(const Config& config, const Call& call, std::int64_t elements,
+                       const Device& device) {
   const std::int64_t small = config.small_tensor_threshold;
-  if (elements >= small && is_compute_bound(call.slot)) {
-    return Verdict::compute_bound;
-  }
   const Traffic traffic = traffic_of(call, device, small);
   // What leaves a device counts twice: whatever put it there will soon want it back.
   if (traffic.bytes_out != 0 && 2 * traffic.bytes_out >= traffic.bytes_in &&

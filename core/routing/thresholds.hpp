@@ -3,7 +3,7 @@
 
 #include <tenon/config.hpp>
 
-#include "routing/call.hpp"
+#include "routing/load.hpp"
 
 namespace tenon::core {
 
@@ -25,8 +25,25 @@ enum class Verdict : std::uint8_t {
 
 inline bool is_favourable(Verdict verdict) { return verdict < Verdict::small; }
 
-/// `elements` is `elements_of(call)`.
-Verdict judge(const Config& config, const Call& call, std::int64_t elements, const Device& device);
+/// The part of `judge` that has to count bytes.
+Verdict weigh_operands(const Config& config, const Call& call, std::int64_t elements,
+                       const Device& device);
+
+inline Verdict judge(const Config& config, const Call& call, const Load& load,
+                     const Device& device) {
+  if (load.elements >= config.small_tensor_threshold) {
+    if (is_compute_bound(call.slot)) {
+      return Verdict::compute_bound;
+    }
+    if (load.holder != nullptr && !load.is_on_host) {
+      return load.holder == &device ? Verdict::holds_operands : Verdict::on_another_device;
+    }
+    if (load.holder != nullptr && load.elements >= config.large_tensor_threshold) {
+      return Verdict::large;
+    }
+  }
+  return weigh_operands(config, call, load.elements, device);
+}
 
 /// Opens it if that has not been tried.
 inline bool is_real_hardware(Device& device) {

@@ -13,7 +13,7 @@ namespace {
 
 /// After a call as long as this, time grows in proportion to the work.
 constexpr double longest_call = 0.02;
-constexpr std::int64_t smallest_side = 4;
+constexpr std::int64_t fewest_elements = 16;
 
 double seconds_for(Device& device, const std::function<void()>& call, int times) {
   const auto start = std::chrono::steady_clock::now();
@@ -114,18 +114,26 @@ class Tuner {
 
   std::vector<Timing> timings_of(Device& device, Family family, DType dtype) {
     std::vector<Timing> timings;
-    for (std::int64_t side = smallest_side; side <= options_.most_elements / side; side *= 2) {
+    // The time of a plain pass jumps at each cache's size. The other families need square sizes.
+    const int step = family < Family::sort ? 2 : 4;
+    for (std::int64_t elements = fewest_elements; elements <= options_.most_elements;
+         elements *= step) {
       try {
-        const Sample sample = samples_.make(family, dtype, side);
+        const Sample sample = samples_.make(family, dtype, elements);
         timings.push_back({sample.work, seconds_per_call(device, sample.call)});
       } catch (const FallbackError&) {
         // It may decline only what is too small for it.
-        if (timings.empty() && side < 256) {
+        if (timings.empty() && elements < 65'536) {
           continue;
         }
         break;
       } catch (const OutOfMemoryError&) {
         break;
+      } catch (const PluginError& error) {
+        host_.reporter().warn_once(fmt::format("auto will keep {} {} from {}: {}", dtype,
+                                               family_names[static_cast<std::size_t>(family)],
+                                               device.backend(), error.what()));
+        return {};
       }
       if (timings.back().seconds > longest_call) {
         break;
@@ -163,9 +171,9 @@ class Tuner {
 }  // namespace core
 
 Profile tune(const Config& config, const TuneOptions& options) {
-  if (options.most_elements < core::smallest_side * core::smallest_side) {
-    core::fail<ValueError>("tune: expected at least {} elements, got {}",
-                           core::smallest_side * core::smallest_side, options.most_elements);
+  if (options.most_elements < core::fewest_elements) {
+    core::fail<ValueError>("tune: expected at least {} elements, got {}", core::fewest_elements,
+                           options.most_elements);
   }
   // Each call runs at once, and where it is sent or not at all.
   Config strict = config;

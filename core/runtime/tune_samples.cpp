@@ -1,5 +1,6 @@
 #include "runtime/tune_samples.hpp"
 
+#include <cmath>
 #include <tenon/tenon.hpp>
 
 namespace tenon::core {
@@ -48,8 +49,9 @@ Tensor Samples::positive_definite(std::int64_t side, DType dtype) {
   return matrix;
 }
 
-Sample Samples::make(Family family, DType dtype, std::int64_t side) {
-  const std::int64_t n = side * side;
+Sample Samples::make(Family family, DType dtype, std::int64_t elements) {
+  const std::int64_t n = elements;
+  const std::int64_t side = std::llround(std::sqrt(n));
   const auto line = [&] { return values({n}, dtype); };
   const auto square = [&] { return values({side, side}, dtype); };
   switch (family) {

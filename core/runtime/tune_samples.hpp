@@ -16,8 +16,9 @@ struct Sample {
 
 class Samples {
  public:
-  /// Of side * side elements, in the current runtime. Its operands start on the host.
-  Sample make(Family family, DType dtype, std::int64_t side);
+  /// In the current runtime, with operands that start on the host. For matrices, `elements` is
+  /// square.
+  Sample make(Family family, DType dtype, std::int64_t elements);
 
  private:
   Tensor values(const Shape& shape, DType dtype);

@@ -25,11 +25,12 @@ class Hint {
 class ReadShare {
  public:
   [[nodiscard]] float get() const { return share_; }
-  void note_result() { share_ = share_ * (1 - weight); }
+  void note_result() { share_ = std::max(share_ * (1 - weight), least); }
   void note_read() { share_ = share_ + weight; }
 
  private:
   static constexpr float weight = 0.125F;
+  static constexpr float least = 1e-6F;  // Denormal numbers are slow.
   Hint<float> share_ = 1;
 };
 

@@ -80,7 +80,12 @@ void print_summary(const Profile& profile) {
 }  // namespace
 
 void run_tune(const Options& options, std::int64_t most_elements) {
-  const Config config = load_config(options);
+  Config config = load_config(options);
+  config.log = [](LogLevel level, std::string_view message) {
+    if (level >= LogLevel::warning) {
+      std::cerr << "\ntenon: warning: " << message << '\n';  // Below the bar.
+    }
+  };
   if (config.cache_dir.empty()) {
     throw ConfigError("tune: there is no folder to keep a profile in; set TENON_CACHE_DIR");
   }
