@@ -36,6 +36,9 @@ Device::Device(const tenon_open_args& args)
   if (gpu::read_switch(args, "minimal")) {
     traits_.mask_to_minimum();
   }
+  if (gpu::read_switch(args, "wide")) {
+    traits_.treat_all_as_large();
+  }
   if (gpu::read_switch(args, "staging")) {
     traits_.shares_memory = false;
   }
@@ -90,7 +93,7 @@ void* Device::allocate(std::uint64_t bytes) {
   }
   forget_tables();
   empty_pools();
-  Range* range = engine_->pool.take(bytes);
+  Range* range = engine_->pool.take(bytes, true);
   return range != nullptr ? range : grow_pool(bytes, true);
 }
 

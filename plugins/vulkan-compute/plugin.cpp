@@ -10,7 +10,7 @@
 namespace tenon::vulkan {
 namespace {
 
-constexpr std::array<const char*, 4> param_names{"validate", "minimal", "staging", nullptr};
+constexpr std::array<const char*, 5> param_names{"validate", "minimal", "wide", "staging", nullptr};
 
 tenon_plugin make_table() {
   tenon_plugin table = gpu::common_table();

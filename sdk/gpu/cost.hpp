@@ -2,6 +2,8 @@
 // unit is one float32 operation, on a slow integrated GPU.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <tenon/dtype.hpp>
 
 namespace tenon::gpu::cost {
@@ -16,5 +18,15 @@ constexpr double arithmetic(DType dtype) {
 
 /// A division, or a function such as exp.
 constexpr double function(DType dtype) { return 80 * arithmetic(dtype); }
+
+/// Dispatches run one after another, so each needs about this many groups to fill a large card.
+constexpr std::int64_t groups_to_fill = 512;
+
+/// How many steps that each cost `step` fit in `work`, within bounds.
+constexpr std::int64_t steps_within(double work, double step, std::int64_t fewest,
+                                    std::int64_t most) {
+  return static_cast<std::int64_t>(
+      std::clamp(work / step, static_cast<double>(fewest), static_cast<double>(most)));
+}
 
 }  // namespace tenon::gpu::cost

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cstdlib>
 #include <tenon/plugin/guard.hpp>
 
 #include "gpu/launch.hpp"
@@ -25,12 +26,22 @@ unsigned fork_count() {
   return count;
 }
 
+std::atomic<bool>& is_exiting() {
+  static std::atomic<bool> flag{false};
+  return flag;
+}
+
 }  // namespace
 
 Device::Device(const tenon_open_args& args)
-    : disk_cache_(args.cache_dir), args_(args), forks_at_opening_(fork_count()) {}
+    : disk_cache_(args.cache_dir), args_(args), forks_at_opening_(fork_count()) {
+  // Once for each device, so that it runs before the destructor of whatever will own this one.
+  (void)std::atexit([] { is_exiting() = true; });
+}
 
 bool Device::is_inherited() const { return fork_count() != forks_at_opening_; }
+
+bool Device::can_close() const { return !is_inherited() && !is_exiting(); }
 
 Kernel& Device::kernel_for(const std::string& key, const Launch& launch) {
   if (const auto found = kernels_.find(key); found != kernels_.end()) {

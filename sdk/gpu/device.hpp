@@ -36,6 +36,7 @@ struct Limits {
   bool has_float64 = true;
   bool has_int64 = true;
   bool has_wide_indices = true;
+  bool is_always_wide = false;  ///< For testing: small tensors are counted in 64 bits too.
 };
 
 /// A compiled kernel, which a backend derives from.
@@ -87,6 +88,9 @@ class Device {
 
   /// Whether this is a forked child of the process that opened the device. No driver works there.
   [[nodiscard]] bool is_inherited() const;
+  /// False in such a child, and once the process is exiting: a driver ends before any static object
+  /// that is older than it, and may crash if it is called then.
+  [[nodiscard]] bool can_close() const;
 
   struct Counts {
     std::uint64_t system_allocations = 0;

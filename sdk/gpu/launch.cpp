@@ -188,7 +188,7 @@ void Launch::pack() {
 
 void Launch::run(std::int64_t groups, double work) {
   const Limits& limits = device_.limits();
-  is_wide_ = is_wide_ || groups * limits.group_size >= 2 * narrow_limit;
+  is_wide_ = is_wide_ || limits.is_always_wide || groups * limits.group_size >= 2 * narrow_limit;
   if (is_wide_ && !limits.has_wide_indices) {
     plugin::decline("the device cannot count beyond 2^31 elements");
   }

@@ -85,8 +85,7 @@ tenon_plugin common_table() {
   table.device_kind = TENON_DEVICE_GPU;
   table.memory = TENON_MEMORY_OWN;
   table.close = [](void* handle) {
-    // A forked child has none of the driver's threads, and would wait for them for ever.
-    if (auto* device = static_cast<Device*>(handle); !device->is_inherited()) {
+    if (auto* device = static_cast<Device*>(handle); device->can_close()) {
       delete device;
     }
   };

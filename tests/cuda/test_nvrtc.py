@@ -30,6 +30,7 @@ CONTIGUOUS = [
 ]
 OTHERS = [
     "f + transpose(f)",
+    "broadcast_to(z, (16, 72, 72)) + transpose(f)",
     "sum(f * 2 + 1)",
     "mean(abs(z)**2, 0)",
     "argmax(d, 1)",

@@ -39,12 +39,12 @@ void Pool::remove_gap(Gap gap) {
   gaps_.erase(gap);
 }
 
-Range* Pool::take(std::uint64_t bytes) {
+Range* Pool::take(std::uint64_t bytes, bool as_last_resort) {
   bytes = round_up(bytes, granule);
-  // A small tensor in a block of its own size class cannot pin a large one.
-  const auto found = std::find_if(
-      gaps_.lower_bound({bytes, nullptr, 0}), gaps_.end(),
-      [&](const Gap& gap) { return gap.block->size() <= std::max(usual_block_, 2 * bytes); });
+  const auto found =
+      std::find_if(gaps_.lower_bound({bytes, nullptr, 0}), gaps_.end(), [&](const Gap& gap) {
+        return as_last_resort || gap.block->size() <= std::max(usual_block_, 2 * bytes);
+      });
   if (found == gaps_.end()) {
     return nullptr;
   }

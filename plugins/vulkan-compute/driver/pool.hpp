@@ -17,8 +17,9 @@ class Pool {
   /// `limit` is for all blocks together; 0 is none.
   Pool(const Context& context, std::uint64_t limit);
 
-  /// From the blocks at hand; null if none has room.
-  [[nodiscard]] Range* take(std::uint64_t bytes);
+  /// From the blocks at hand; null if none has room. A small tensor would pin a large block, so it
+  /// goes in one only `as_last_resort`.
+  [[nodiscard]] Range* take(std::uint64_t bytes, bool as_last_resort = false);
   /// Adds a block with room for `bytes`: with `frugal`, no more. Throws TENON_OUT_OF_MEMORY.
   void grow(std::uint64_t bytes, bool frugal);
   void release(Range* range);

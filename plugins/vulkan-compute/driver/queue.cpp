@@ -89,11 +89,11 @@ Queue::Batch& Queue::recording(double work, std::uint64_t outbound_bytes) {
   Batch& batch = *batches_[current_];
   if (!batch.is_recording) {
     finish(batch);
-    check(api_.vkResetCommandPool(context_.device, batch.pool, 0), "resetting a command pool");
+    require(api_.vkResetCommandPool(context_.device, batch.pool, 0), "resetting a command pool");
     api_.vkResetDescriptorPool(context_.device, batch.descriptors, 0);
     const VkCommandBufferBeginInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
                                         VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    check(api_.vkBeginCommandBuffer(batch.commands, &info), "starting a batch");
+    require(api_.vkBeginCommandBuffer(batch.commands, &info), "starting a batch");
     batch.is_recording = true;
     batch.command_count = 0;
     batch.work = 0;
@@ -167,7 +167,7 @@ VkDescriptorSet Queue::describe(Batch& batch, const Dispatch& dispatch) {
   const VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
                                          batch.descriptors, 1, &dispatch.set_layout};
   VkDescriptorSet set = VK_NULL_HANDLE;
-  check(api_.vkAllocateDescriptorSets(context_.device, &info, &set), "making a descriptor set");
+  require(api_.vkAllocateDescriptorSets(context_.device, &info, &set), "making a descriptor set");
   std::array<VkDescriptorBufferInfo, most_buffers + 1> buffers;
   std::array<VkWriteDescriptorSet, most_buffers + 1> writes;
   std::uint32_t count = 0;

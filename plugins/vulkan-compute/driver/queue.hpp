@@ -69,7 +69,7 @@ class Queue {
   void submit();
   void finish(Batch& batch);
   [[nodiscard]] bool is_idle() const;
-  /// For a call whose failure takes recorded work with it.
+  /// For a call whose failure takes recorded work with it, or could leave an update half done.
   void require(VkResult result, const char* doing);
 
   const Context& context_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <vector>
 
@@ -69,7 +70,8 @@ gpu::Limits limits_of(const Properties& properties, const Features& features) {
   limits.operands = static_cast<int>(std::min(given.maxPerStageDescriptorStorageBuffers, 16U));
   limits.groups = std::min(given.maxComputeWorkGroupCount[0], 1U << 23U);
   limits.alignment = std::max<std::int64_t>(given.minStorageBufferOffsetAlignment, 16);
-  limits.binding_bytes = given.maxStorageBufferRange / 256 * 256;
+  // SPIR-V takes an index into a buffer as signed.
+  limits.binding_bytes = std::min(given.maxStorageBufferRange, 1U << 31U) / 256 * 256;
   std::uint64_t largest =
       std::min<std::uint64_t>(properties.allocations.maxMemoryAllocationSize, 1ULL << 40U);
   if (properties.of_1_3.maxBufferSize != 0) {
@@ -86,21 +88,25 @@ gpu::Limits limits_of(const Properties& properties, const Features& features) {
   return limits;
 }
 
-/// A mode that cannot be set for one width alone is asked for only if both have it.
-void read_float_controls(const VkPhysicalDeviceVulkan12Properties& given, FloatControls& narrow,
-                         FloatControls& wide) {
+/// A mode that cannot be set for one width alone is asked for only if both have it. No kernel
+/// computes in 16 bits, but where that width is tied to another, a shader has to name it too.
+void read_float_controls(const VkPhysicalDeviceVulkan12Properties& given, Traits& traits) {
   const auto read = [&](bool FloatControls::* mode, VkShaderFloatControlsIndependence independence,
-                        VkBool32 in_32, VkBool32 in_64) {
+                        VkBool32 in_16, VkBool32 in_32, VkBool32 in_64) {
     const bool is_free = independence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
-    narrow.*mode = in_32 != 0 && (is_free || in_64 != 0);
-    wide.*mode = in_64 != 0 && (is_free || in_32 != 0);
+    traits.float32.*mode = in_32 != 0 && (is_free || in_64 != 0);
+    traits.float64.*mode = in_64 != 0 && (is_free || in_32 != 0);
+    traits.float16.*mode = in_16 != 0 && traits.float64.*mode &&
+                           independence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
   };
-  read(&FloatControls::keeps_specials, VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
+  read(&FloatControls::keeps_specials, VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL, VK_FALSE,
        given.shaderSignedZeroInfNanPreserveFloat32, given.shaderSignedZeroInfNanPreserveFloat64);
   read(&FloatControls::keeps_denormals, given.denormBehaviorIndependence,
-       given.shaderDenormPreserveFloat32, given.shaderDenormPreserveFloat64);
+       given.shaderDenormPreserveFloat16, given.shaderDenormPreserveFloat32,
+       given.shaderDenormPreserveFloat64);
   read(&FloatControls::rounds_to_nearest, given.roundingModeIndependence,
-       given.shaderRoundingModeRTEFloat32, given.shaderRoundingModeRTEFloat64);
+       given.shaderRoundingModeRTEFloat16, given.shaderRoundingModeRTEFloat32,
+       given.shaderRoundingModeRTEFloat64);
 }
 
 std::string_view kind_name(VkPhysicalDeviceType type) {
@@ -138,7 +144,7 @@ Traits::Traits(const Api& api, VkPhysicalDevice physical) {
   has_16_bit_storage = features.storage.storageBuffer16BitAccess != 0;
   has_addresses = features.of_1_2.bufferDeviceAddress != 0;
   has_budget = has_extension(api, physical, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
-  read_float_controls(properties.of_1_2, float32, float64);
+  read_float_controls(properties.of_1_2, *this);
 
   VkPhysicalDeviceMemoryProperties2 heaps{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2};
   api.vkGetPhysicalDeviceMemoryProperties2(physical, &heaps);
@@ -163,7 +169,15 @@ void Traits::mask_to_minimum() {
   push_bytes = 128;
   allocation_count = 4096;
   has_8_bit_storage = has_16_bit_storage = has_addresses = has_budget = shares_memory = false;
-  float32 = float64 = {};
+  float16 = float32 = float64 = {};
+}
+
+void Traits::treat_all_as_large() {
+  if (!limits.has_wide_indices) {
+    throw plugin::Failure(TENON_BAD_PARAM, "wide: the device lacks 64-bit integers or addresses");
+  }
+  limits.binding_bytes = 0;
+  limits.is_always_wide = true;
 }
 
 std::string Traits::describe() const {

@@ -20,6 +20,8 @@ struct Traits {
 
   /// Leaves only what every device of Vulkan 1.1 has.
   void mask_to_minimum();
+  /// Makes every kernel take the form that it otherwise has only for the largest tensors.
+  void treat_all_as_large();
   /// Members of the capabilities object.
   [[nodiscard]] std::string describe() const;
 
@@ -38,6 +40,7 @@ struct Traits {
   bool has_addresses = false;  ///< Shaders can reach memory without a descriptor and its range.
   bool has_budget = false;
   bool shares_memory = false;  ///< The host reads and writes the device's memory as its own.
+  FloatControls float16;
   FloatControls float32;
   FloatControls float64;
 };

@@ -32,6 +32,9 @@ constexpr std::array controls{Control{&FloatControls::keeps_denormals, 4464, 445
                               Control{&FloatControls::keeps_specials, 4466, 4461},
                               Control{&FloatControls::rounds_to_nearest, 4467, 4462}};
 
+constexpr std::array widths{std::pair{&Traits::float16, 16U}, std::pair{&Traits::float32, 32U},
+                            std::pair{&Traits::float64, 64U}};
+
 void append(Spirv& code, Opcode opcode, std::initializer_list<std::uint32_t> operands) {
   code.push_back((static_cast<std::uint32_t>(operands.size() + 1) << 16U) | opcode);
   code.insert(code.end(), operands);
@@ -53,11 +56,10 @@ Spirv with_strict_arithmetic(const Spirv& code, const Traits& traits) {
   Spirv modes;
   for (const Control& control : controls) {
     const std::size_t before = modes.size();
-    if (traits.float32.*control.is_offered) {
-      append(modes, op_execution_mode, {entry, control.execution_mode, 32});
-    }
-    if (traits.float64.*control.is_offered) {
-      append(modes, op_execution_mode, {entry, control.execution_mode, 64});
+    for (const auto& [width, bits] : widths) {
+      if (traits.*width.*control.is_offered) {
+        append(modes, op_execution_mode, {entry, control.execution_mode, bits});
+      }
     }
     if (modes.size() != before) {
       append(capabilities, op_capability, {control.capability});
@@ -95,8 +97,9 @@ std::string compiler_identity(const Traits& traits) {
   std::string text = fmt::format("strict 1, glslang {}, {} ", TENON_GLSLANG_VERSION,
                                  traits.version >= VK_API_VERSION_1_2 ? "1.2" : "1.1");
   for (const Control& control : controls) {
-    text += fmt::format("{:d}{:d}", traits.float32.*control.is_offered,
-                        traits.float64.*control.is_offered);
+    for (const auto& [width, bits] : widths) {
+      text += traits.*width.*control.is_offered ? '1' : '0';
+    }
   }
   return text;
 }

@@ -16,7 +16,9 @@ namespace {
 constexpr std::int64_t tile_columns = 64;
 /// Of the inner axis, for one group in one launch.
 constexpr std::int64_t longest_slice = 4096;
-constexpr std::int64_t shortest_slice = 256;
+constexpr std::int64_t shortest_slice = 64;
+/// Of the inner axis, for one of several groups that share it.
+constexpr std::int64_t shortest_share = 256;
 constexpr std::int64_t enough_groups = 256;
 
 bool suits_tiles(std::int64_t m, std::int64_t n, std::int64_t k) {
@@ -25,13 +27,24 @@ bool suits_tiles(std::int64_t m, std::int64_t n, std::int64_t k) {
 
 enum class Mode : std::uint32_t { assign, add, subtract };
 
+/// A low matrix would leave most of a tall tile empty.
+std::int64_t rows_for_thread(const Limits& limits, DType dtype, std::int64_t m) {
+  constexpr std::int64_t fewest = 2;
+  if (m <= fewest * limits.group_size / 16) {
+    return fewest;
+  }
+  return itemsize(dtype) <= 4 ? 8 : 4;
+}
+
 struct Tiling {
   Tiling(const Limits& limits, DType dtype, const tenon_view& c)
-      : rows_of_thread(itemsize(dtype) <= 4 ? 8 : 4),
+      : rows_of_thread(rows_for_thread(limits, dtype, c.shape[c.rank - 2])),
         rows(rows_of_thread * limits.group_size / 16),
         across(divide_up(c.shape[c.rank - 1], tile_columns)),
         tiles(divide_up(c.shape[c.rank - 2], rows) * across),
-        groups(tiles * plugin::extent(c, batch_axes(c))) {
+        groups(tiles * plugin::extent(c, batch_axes(c))),
+        work_of_step((2 + (2 * cost::arithmetic(dtype))) *
+                     static_cast<double>(rows * tile_columns)) {
     while ((rows + tile_columns + 2) * depth * itemsize(computed(dtype)) > limits.shared_bytes) {
       depth /= 2;
     }
@@ -43,7 +56,16 @@ struct Tiling {
   std::int64_t across;
   std::int64_t tiles;
   std::int64_t groups;
+  double work_of_step;  ///< Of one group, for one position of the inner axis.
 };
+
+/// Short enough that the work of one dispatch is spread over the whole card.
+std::int64_t slice_length(const Limits& limits, const Tiling& tiling, std::int64_t slices) {
+  const auto groups = static_cast<double>(std::min(tiling.groups * slices, cost::groups_to_fill));
+  const std::int64_t length = cost::steps_within(limits.work_at_once, groups * tiling.work_of_step,
+                                                 shortest_slice, longest_slice);
+  return length - (length % tiling.depth);
+}
 
 /// Slice s of the inner axis goes to c's part s, where `target` is all of those parts side by side.
 struct Slices {
@@ -79,18 +101,17 @@ void run_tiles(Device& device, const Strided& a, const Strided& b, const Strided
   launch.index("slice_count", slices.count).index("slice_length", divide_up(k, slices.count));
   launch.index("c_slice", tenon_view_numel(&whole)).word("mode", static_cast<std::uint32_t>(mode));
   launch.word("conjugates_b", update.conjugates_b).word("is_lower", update.is_lower);
-  const auto products =
-      static_cast<double>(tiling.groups * tiling.rows * tile_columns) * static_cast<double>(k);
-  launch.run(tiling.groups * slices.count, (2 + (2 * cost::arithmetic(dtype))) * products);
+  launch.run(tiling.groups * slices.count,
+             tiling.work_of_step * static_cast<double>(tiling.groups * k));
 }
 
 void multiply_in_tiles(Device& device, const Strided& a, const Strided& b, const tenon_view& c) {
   const DType dtype = computed(a.dtype);
   const std::int64_t k = a.shape.back();
-  const std::int64_t slices =
-      std::clamp<std::int64_t>(enough_groups / Tiling(device.limits(), dtype, c).groups, 1,
-                               std::max<std::int64_t>(k / shortest_slice, 1));
-  const std::int64_t at_once = slices * longest_slice;
+  const Tiling tiling(device.limits(), dtype, c);
+  const std::int64_t slices = std::clamp<std::int64_t>(
+      enough_groups / tiling.groups, 1, std::max<std::int64_t>(k / shortest_share, 1));
+  const std::int64_t at_once = slices * slice_length(device.limits(), tiling, slices);
   std::optional<Scratch> parts;
   Strided target = c;
   if (slices > 1 || (k > at_once && dtype != a.dtype)) {

@@ -21,15 +21,11 @@ std::string list_arguments(const Program& program, const std::string& index, con
   return list + index;
 }
 
-const Element& seen_as(const Program& program, DType dtype) {
-  return program.moves_bits ? raw(itemsize(dtype)) : element(dtype);
-}
-
 std::string write_by_place(const Program& program) {
   const std::string index =
       program.uses_index() ? fmt::format("place.at[{}]", program.inputs.size() + 1) : "Index(0)";
   return fmt::format("{} program(Place place) {{ return compute({}); }}\n",
-                     seen_as(program, program.dtype()).value,
+                     program.seen_as(program.dtype()).value,
                      list_arguments(program, index, [](std::size_t k) {
                        return fmt::format("load_x{}(place.at[{}])", k, k + 1);
                      }));
@@ -37,7 +33,7 @@ std::string write_by_place(const Program& program) {
 
 std::string write_by_lanes(const Program& program, int lanes) {
   const auto coded = [&](std::string_view direction, DType dtype, const std::string& text) {
-    const Element& type = seen_as(program, dtype);
+    const Element& type = program.seen_as(dtype);
     return type.is_narrow() ? fmt::format("{}_{}({})", direction, type.name, text) : text;
   };
   std::string text = "void program_lanes(Index first) {\nLanes_y y;\n";
@@ -112,12 +108,14 @@ double Program::cost() const {
   return total;
 }
 
-std::int64_t Program::most_rounds() const {
+std::int64_t Program::most_rounds(const Limits& limits) const {
   constexpr std::int64_t steps_of_thread = 50'000;
   constexpr std::int64_t steps_of_function = 72;
   const auto functions =
       std::ranges::count_if(code, std::not_fn(is_simple), &tenon_instruction::op);
-  return steps_of_thread / (1 + (functions * steps_of_function));
+  const auto threads = static_cast<double>(cost::groups_to_fill * limits.group_size);
+  return cost::steps_within(limits.work_at_once, threads * (cost() + cost::access(dtype())), 4,
+                            steps_of_thread / (1 + (functions * steps_of_function)));
 }
 
 Axes Program::axes(std::uint32_t which, std::span<const std::int64_t> first) const {
@@ -139,7 +137,7 @@ Axes Program::axes(std::uint32_t which, std::span<const std::int64_t> first) con
 
 void Program::add_to(Launch& launch, int lanes) const {
   for (int k = 0; k < std::ssize(inputs); ++k) {
-    launch.reads({"x", k}, inputs[k], {&seen_as(*this, plugin::dtype(inputs[k])), lanes});
+    launch.reads({"x", k}, inputs[k], {&seen_as(plugin::dtype(inputs[k])), lanes});
   }
   for (int n = 0; n < std::ssize(code); ++n) {
     if (code[n].op == TENON_OP_SCALAR) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "gpu/device.hpp"
 #include "gpu/launch.hpp"
 #include "gpu/scratch.hpp"
 
@@ -28,11 +29,15 @@ struct Program {
   int cast(int value, DType dtype);
 
   [[nodiscard]] DType dtype() const { return static_cast<DType>(code[result].dtype); }
+  /// How the kernel holds an operand of that dtype.
+  [[nodiscard]] const Element& seen_as(DType type) const {
+    return moves_bits ? raw(itemsize(type)) : element(type);
+  }
   [[nodiscard]] bool uses_index() const;
   /// Of one element.
   [[nodiscard]] double cost() const;
-  /// How many elements one thread may take, given the loops in the library's functions.
-  [[nodiscard]] std::int64_t most_rounds() const;
+  /// How many elements one thread may take, given their cost and the loops in the library.
+  [[nodiscard]] std::int64_t most_rounds(const Limits& limits) const;
 
   /// The program's axes that are in `which`, as bits. Operand 0 has the given strides; then come
   /// the inputs, and the row-major position if the program uses it.

@@ -26,6 +26,8 @@ struct Pass {
   std::uint32_t axes;
   /// For an ARG reduction of earlier results, the position that each stands for.
   const Scratch* positions = nullptr;
+  /// Those are below this, which may need a wider Index than the few results themselves do.
+  std::int64_t position_count = 0;
 
   [[nodiscard]] bool finds_position() const { return reduction >= TENON_REDUCE_ARGMIN; }
   void run(Device& device, const tenon_view& y) const;
@@ -63,7 +65,7 @@ void Pass::run(Device& device, const tenon_view& y) const {
     is_along = runs_along(*largest, axes);
   }
   const Teams teams(device.limits(), tenon_view_numel(&y), terms, is_along, 8,
-                    program.most_rounds());
+                    program.most_rounds(device.limits()));
 
   Launch launch(device, {"teams.glsl", "reduce.glsl"}, program.dtype());
   launch.use_subgroups().index("term_count", terms);
@@ -86,13 +88,15 @@ void Pass::run(Device& device, const tenon_view& y) const {
     launch.writes("found", found ? *found : y, {&raw(8)});
   }
   if (positions != nullptr) {
-    launch.reads("positions", *positions, {&raw(8)});
+    launch.reads("positions", *positions, {&raw(8)}).index("position_count", position_count);
   }
   const double each = program.cost() + (8 * cost::arithmetic(program.dtype()));
   launch.run(teams.groups(), each * static_cast<double>(terms) * static_cast<double>(teams.lines));
   if (!is_last) {
     const Program rest(static_cast<tenon_view>(*values));
-    Pass{rest, reduction, plugin::only_axis(0), found ? &*found : nullptr}.run(device, y);
+    Pass{rest, reduction, plugin::only_axis(0), found ? &*found : nullptr,
+         std::max(position_count, terms)}
+        .run(device, y);
   }
 }
 

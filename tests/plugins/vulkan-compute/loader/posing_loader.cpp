@@ -41,6 +41,11 @@ void get_properties(VkPhysicalDevice device, VkPhysicalDeviceProperties2* found)
   if (pose().is_discrete) {
     found->properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
   }
+  auto* of_1_2 = find_in_chain<VkPhysicalDeviceVulkan12Properties>(
+      found, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES);
+  if (of_1_2 != nullptr && pose().ties_float_widths) {
+    of_1_2->roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY;
+  }
   if (pose().is_minimal) {
     found->properties.apiVersion = VK_API_VERSION_1_1;
     VkPhysicalDeviceLimits& limits = found->properties.limits;
@@ -113,7 +118,21 @@ VkResult submit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* info, Vk
 void dispatch(VkCommandBuffer commands, std::uint32_t x, std::uint32_t y, std::uint32_t z) {
   ++pose().dispatches;
   require(x <= 65535, "too many groups");
-  REAL(vkCmdDispatch)(commands, x, y, z);
+  pose().group_counts.push_back(x);
+  if (!pose().drops_dispatches) {
+    REAL(vkCmdDispatch)(commands, x, y, z);
+  }
+}
+
+VkResult begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo* info) {
+  return pose().batches_until_full-- == 0 ? VK_ERROR_OUT_OF_DEVICE_MEMORY
+                                          : REAL(vkBeginCommandBuffer)(commands, info);
+}
+
+VkResult create_shader(VkDevice device, const VkShaderModuleCreateInfo* info,
+                       const VkAllocationCallbacks* allocator, VkShaderModule* shader) {
+  pose().shaders.emplace_back(info->pCode, info->pCode + (info->codeSize / 4));
+  return REAL(vkCreateShaderModule)(device, info, allocator, shader);
 }
 
 void barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkPipelineStageFlags to,
@@ -148,9 +167,8 @@ void update(VkDevice device, std::uint32_t count, const VkWriteDescriptorSet* wr
 }  // namespace
 }  // namespace posing
 
-// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" __attribute__((visibility("default"))) PFN_vkVoidFunction
-vkGetInstanceProcAddr(VkInstance instance, const char* name) {
+vkGetInstanceProcAddr(VkInstance instance, const char* name) {  // NOLINT(*-identifier-naming)
   using namespace posing;
 #define OWN(name, function) \
   {#name, reinterpret_cast<PFN_vkVoidFunction>(static_cast<PFN_##name>(function))}
@@ -164,6 +182,8 @@ vkGetInstanceProcAddr(VkInstance instance, const char* name) {
       OWN(vkFreeMemory, free_memory),
       OWN(vkQueueSubmit, submit),
       OWN(vkCmdDispatch, dispatch),
+      OWN(vkBeginCommandBuffer, begin),
+      OWN(vkCreateShaderModule, create_shader),
       OWN(vkCmdPipelineBarrier, barrier),
       OWN(vkCmdPushConstants, push),
       OWN(vkUpdateDescriptorSets, update)};

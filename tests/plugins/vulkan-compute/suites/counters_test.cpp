@@ -99,3 +99,18 @@ TEST_CASE("long work is cut into submissions that a watchdog would allow") {
   CHECK(std::abs(total - std::complex(750'000.0, 375'000.0)) < 1e-6);
   CHECK(vulkan.stats().submissions - before.submissions >= 3);
 }
+
+TEST_CASE("costly work is cut into dispatches that each have groups for a whole card") {
+  const Vulkan vulkan({.drops_dispatches = true},
+                      {{"validate", "false"}, {"allow_flush_denormals", "true"}});
+  const auto groups_at_first = [](const auto& compute) {
+    posing::pose().group_counts.clear();
+    compute().synchronize();
+    return posing::pose().group_counts.at(0);
+  };
+  const Tensor z = array(std::complex(0.5, 0.25));
+  const Tensor matrix = broadcast_to(z, {2048, 2048});
+  const Tensor line = broadcast_to(z, {100'000'000});
+  CHECK(groups_at_first([&] { return matmul(matrix, matrix); }) >= 500);
+  CHECK(groups_at_first([&] { return sum(line / (line / (line / 2))); }) >= 450);
+}

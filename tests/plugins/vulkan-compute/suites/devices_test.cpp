@@ -16,6 +16,13 @@ std::string backend_of_a_large_product() {
   return matmul(ones({2, 400, 300}, float32), ones({300, 400}, float32)).backend_type();
 }
 
+/// Whether a shader has the SPIR-V instruction of that opcode and operands.
+bool has(const std::vector<std::uint32_t>& shader, std::uint32_t opcode,
+         std::vector<std::uint32_t> words) {
+  words.insert(words.begin(), (static_cast<std::uint32_t>(words.size() + 1) << 16U) | opcode);
+  return !std::ranges::search(shader, words).empty();
+}
+
 }  // namespace
 
 TEST_CASE("auto passes a software device over, and takes a discrete one") {
@@ -33,6 +40,8 @@ TEST_CASE("params.device chooses the device, and a wrong param is named") {
   CHECK_ERROR(strict("vulkan", {{"device", "7"}}).backend("vulkan"), PluginError, "no device 7");
   CHECK_ERROR(strict("vulkan", {{"minimal", "very"}}).backend("vulkan"), ConfigError,
               "minimal: expected true or false, got 'very'");
+  CHECK_ERROR(strict("vulkan", {{"minimal", "true"}, {"wide", "true"}}).backend("vulkan"),
+              ConfigError, "wide: the device lacks");
 }
 
 TEST_CASE("a device without float64 declines it, and the call falls back at full precision") {
@@ -87,6 +96,29 @@ TEST_CASE("positions beyond 2^31 are counted in 64 bits") {
   CHECK(argmax(flip(ends, 0)).item<int>() == 0);
 }
 
+TEST_CASE("every pass that carries a position beyond 2^32 counts in 64 bits") {
+  const Vulkan vulkan({.drops_dispatches = true}, {{"allow_flush_denormals", "true"}});
+  argmax(broadcast_to(array({1.0}, float32), {std::int64_t{1} << 33U})).synchronize();
+  constexpr std::uint32_t op_capability = 17;
+  constexpr std::uint32_t has_int64 = 11;
+  REQUIRE(posing::pose().shaders.size() >= 2);
+  for (const auto& shader : posing::pose().shaders) {
+    CHECK(has(shader, op_capability, {has_int64}));
+  }
+}
+
+TEST_CASE("widths of float that a device ties together are given one rounding mode") {
+  const bool are_tied = GENERATE(false, true);
+  const Vulkan vulkan({.ties_float_widths = are_tied});
+  CHECK((array({1.5}) * 3).item<double>() == 4.5);
+  constexpr std::uint32_t op_execution_mode = 16;
+  constexpr std::uint32_t entry_point = 4;
+  constexpr std::uint32_t round_to_even = 4462;
+  const auto& shader = posing::pose().shaders.back();
+  CHECK(has(shader, op_execution_mode, {entry_point, round_to_even, 64}));
+  CHECK(has(shader, op_execution_mode, {entry_point, round_to_even, 16}) == are_tied);
+}
+
 TEST_CASE("a forked child is told that the device is not its own, and does not hang") {
   const Vulkan vulkan({}, {{"validate", "false"}});
   const Tensor x = cumsum(arange(4), 0);
@@ -100,4 +132,22 @@ TEST_CASE("a forked child is told that the device is not its own, and does not h
   waitpid(child, &status, 0);
   CHECK(status == 0);
   CHECK(x.to_vec<int>() == std::vector{0, 1, 3, 6});
+}
+
+TEST_CASE("a static runtime leaves the driver alone at exit, since that has ended first") {
+  posing::pose() = {};
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    (void)std::atexit([] { _exit(posing::pose().allocated != 0 ? 0 : 1); });
+    static const Runtime runtime = strict("vulkan-compute");
+    {
+      const Use scope = use(runtime);
+      arange(4).synchronize();
+    }
+    std::exit(2);  // NOLINT(concurrency-mt-unsafe)
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK(status == 0);
 }

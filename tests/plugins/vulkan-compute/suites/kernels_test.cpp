@@ -46,3 +46,23 @@ TEST_CASE("a view of many axes that do not merge is walked rightly") {
   const Vulkan vulkan;
   CHECK(identical(compute(), expected));
 }
+
+TEST_CASE("operands that run across the result are read in tiles, to the same values") {
+  const DType dtype = GENERATE(int8, float32, complex128);
+  const auto compute = [&] {
+    // No side is a multiple of a tile's.
+    const Tensor x = astype(reshape(arange(131 * 4 * 131) % 101, {131, 4, 131}), dtype);
+    x.synchronize();
+    const Tensor turned = transpose(x);
+    Tensor updated = copy(x);
+    updated += flip(turned, 0);
+    const Tensor target = zeros({131, 4, 131}, dtype);
+    transpose(target)[slice(1, 131)].assign(x[slice(0, 130)]);
+    return stack(std::vector{turned, updated, target});
+  };
+  const Tensor expected = on_cpu(compute);
+  const Vulkan vulkan({}, {{"wide", dtype == int8 ? "true" : "false"}});
+  CHECK(identical(compute(), expected));
+  const int side = dtype == complex128 ? 9 : 5;
+  CHECK(std::ranges::count(posing::pose().group_counts, 4 * side * side) >= 3);
+}

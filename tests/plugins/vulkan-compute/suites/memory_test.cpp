@@ -67,6 +67,24 @@ TEST_CASE("when memory is short the pool is emptied first, and only then is it a
   CHECK((posing::pose().refused_allocations > 0) == (limit == "capacity"));
 }
 
+TEST_CASE("the rest of a large block serves a small tensor when nothing else can") {
+  const Vulkan vulkan({}, {{"memory_limit", "20MiB"}});
+  filled(20, 1);
+  const Tensor most = filled(12, 2);
+  CHECK(max(filled(6, 3) + most[0]).item<float>() == 5);
+}
+
+TEST_CASE("an update that stops half way is reported, and not repeated") {
+  const Vulkan vulkan({.drops_dispatches = true}, {{"allow_flush_denormals", "true"}});
+  const Tensor x = empty({4'000'000}, complex128);
+  x.assign(1);
+  x.synchronize();
+  posing::pose().batches_until_full = 1;
+  const auto divide = [y = x]() mutable { (y /= std::complex(1.0, 2.0)).synchronize(); };
+  CHECK_ERROR(std::function(divide)(), DeviceLostError, "VK_ERROR_OUT_OF_DEVICE_MEMORY");
+  vulkan.errors->clear();
+}
+
 TEST_CASE("a lost device reports that for what it held, and frees everything") {
   {
     const Vulkan vulkan({.is_discrete = true}, {{"validate", "false"}});
