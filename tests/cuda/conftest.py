@@ -61,11 +61,13 @@ class Cuda(EMBEDDING["Api"]):
     Error = EMBEDDING["StatusError"]
 
     def __init__(self, queues=None, **params):
+        self.messages = []
+        log = EMBEDDING["LOG"](lambda _, level, text: self.messages.append((level, text.decode())))
         text = f"backend: {{cuda: {json.dumps(params)}}}\nrouting: {{on_fallback: error}}"
         # With a file, TENON_CACHE_DIR applies.
         with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
             print(text, file=file, flush=True)
-            super().__init__(config_file=file.name.encode(), queues=queues)
+            super().__init__(config_file=file.name.encode(), queues=queues, log=log)
 
     def put(self, array):
         """A tensor whose value is on the device alone."""

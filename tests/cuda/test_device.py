@@ -13,6 +13,7 @@ SPD = np.eye(20) * 20 + 1
 MIB = 1 << 20
 NONE, UINT8 = -(2**63), 5
 OUT_OF_MEMORY = 2
+DEBUG = 0
 WAITS = ("cuStreamSynchronize", "cuEventSynchronize")
 
 
@@ -153,6 +154,15 @@ def test_any_other_failure_is_named_and_leaves_the_device_working(cuda, driver, 
     finally:
         driver.fail(function, 0, times=0)
     np.testing.assert_allclose(use_everything(cuda), EVERYTHING, atol=1e-14)
+
+
+def test_a_kernel_that_does_not_compile_is_logged_whole(start, driver, monkeypatch):
+    monkeypatch.setenv("TENON_CACHE_DIR", str(Path.cwd()))
+    cuda = start()
+    driver.fail("nvrtcCompileProgram", 6)
+    with pytest.raises(cuda.Error, match="NVRTC_ERROR_COMPILATION"):
+        cuda.negative(X).numpy()
+    assert [level for level, text in cuda.messages if "__global__" in text] == [DEBUG]
 
 
 def lose_the_device(driver, cuda, function, status):

@@ -1,6 +1,7 @@
 """The real NVRTC compiles every family of kernels, and what it makes of them is fit for a GPU."""
 
 import re
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -117,3 +118,15 @@ def test_the_plugin_gets_a_cubin_from_the_real_nvrtc(tenon, double, nvrtc, cache
     assert re.search("loading a kernel: .*209", tenon.error("eval", "arange(3)"))
     image = read_entry(next(cache.iterdir())).image
     assert (image[:4], image[18]) == (b"\x7fELF", NVIDIA_MACHINE)
+
+
+@pytest.mark.parametrize("stem", ["cuda", "nvrtc", "cublas", "cufft", "cusolver"])
+def test_the_real_library_has_the_doubles_name_and_functions(double, nvrtc, stem):
+    def exports(path):
+        listing = subprocess.check_output(["nm", "-D", "--defined-only", path], text=True)
+        return set(re.findall(r" T ((?:cu|nvrtc)(?!da_double)\w+)", listing))
+
+    imitation = next(double.glob(f"lib{stem}.so.*"))
+    real = nvrtc.path.parent / ("stubs/libcuda.so" if stem == "cuda" else imitation.name)
+    assert len(exports(imitation)) > 5
+    assert exports(imitation) <= exports(real)

@@ -47,7 +47,7 @@ Block* Pool::grow(std::uint64_t bytes) {
     }
     size = std::min(size, room);
   }
-  auto block = std::make_unique<Block>(0, size);
+  std::unique_ptr<Block> block(new Block{0, size});
   check(driver().cuMemAlloc(&block->address, size), "asking the driver for memory");
   return hand_out(block.release());
 }

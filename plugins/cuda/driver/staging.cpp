@@ -47,7 +47,7 @@ void Staging::upload(CUdeviceptr target, const std::byte* source, std::uint64_t 
 
 /// The device fills one chunk while the host empties another. Uploads that still need those two
 /// are ahead in the stream.
-void Staging::download(std::byte* target, CUdeviceptr source, std::uint64_t bytes) {
+void Staging::download(std::byte* target, CUdeviceptr source, std::uint64_t bytes) try {
   const auto chunk_at = [&](std::uint64_t first) -> Chunk& {
     return chunks_[first / chunk_bytes % 2];
   };
@@ -67,6 +67,9 @@ void Staging::download(std::byte* target, CUdeviceptr source, std::uint64_t byte
   }
   current_ = 0;
   filled_ = 0;
+} catch (...) {
+  stream_.drain();  // A copy that is still queued would overwrite a later upload.
+  throw;
 }
 
 }  // namespace tenon::cuda
