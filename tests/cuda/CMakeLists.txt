@@ -37,17 +37,17 @@ function(tenon_check_cuda name)
 endfunction()
 
 # Between them, these have every dtype, and every kernel with the libraries and without.
-set(library_ops matmul fft irfft cholesky solve det)
+set(library_ops matmul irfft cholesky solve det)
 tenon_check_cuda(check_cuda_dtypes OPS multiply)
 tenon_check_cuda(check_cuda_kernels DTYPES float32
                  OPS exp sum argmax cumsum take put sort einsum rand randn)
-tenon_check_cuda(check_cuda_libraries OPS ${library_ops} rfft inv DTYPES float64 complex64)
+tenon_check_cuda(check_cuda_libraries OPS ${library_ops} DTYPES float64 complex64)
 tenon_check_cuda(check_cuda_own_kernels OPS ${library_ops} DTYPES complex128
                  MORE --param own_kernels=true)
 
 tenon_check_cuda(check_cuda_all_1 FULL MORE --shard 1/2)
 tenon_check_cuda(check_cuda_all_2 FULL MORE --shard 2/2)
-tenon_check_cuda(check_cuda_all_own_kernels FULL OPS ${library_ops} ifft rfft inv
+tenon_check_cuda(check_cuda_all_own_kernels FULL OPS ${library_ops} fft ifft rfft inv
                  MORE --param own_kernels=true)
 if(TENON_PYTHON)
   add_test(NAME cuda_compile_all CONFIGURATIONS full

@@ -40,8 +40,9 @@ struct Columns : Scratch {
 
   /// For the batched routines: the addresses of `size` matrices, on the device.
   [[nodiscard]] Scratch pointers(Device& device, std::int64_t first, std::int64_t size) const {
-    std::vector<char*> addresses(size);
-    std::ranges::generate(addresses, [&] { return matrix(first++); });
+    std::vector<std::uint64_t> addresses(size);
+    std::ranges::generate(addresses,
+                          [&] { return reinterpret_cast<std::uint64_t>(matrix(first++)); });
     return {device, uint64, {size}, addresses.data()};
   }
 

@@ -46,7 +46,8 @@ class Matrix {
 
 template <class T>
 T* resolve_array(const T* pointer, std::int64_t count) {
-  return reinterpret_cast<T*>(resolve(pointer, count * sizeof(T), alignof(T)));
+  const std::size_t bytes = count * sizeof(T);  // NOLINT(bugprone-sizeof-expression)
+  return reinterpret_cast<T*>(resolve(static_cast<const void*>(pointer), bytes, alignof(T)));
 }
 
 /// Fills a workspace with garbage, which also requires that it is there.

@@ -84,7 +84,7 @@ bool run(std::vector<std::string> command, const MemoryFile& log) {
   return status == 0;
 }
 
-/// Thousands of kernels are compiled, so there is no optimisation, header or start-up file.
+/// Thousands of kernels are compiled, so there is little optimisation, and no header.
 bool compile(_nvrtcProgram& program) {
   std::array<char, 64> name{};
   int threads = 0;
@@ -102,7 +102,7 @@ bool compile(_nvrtcProgram& program) {
                                 "-o",
                                 library.path(),
                                 "-std=c++17",
-                                "-O0",
+                                "-Og",
                                 "-w",
                                 "-pipe",
                                 "-shared",
@@ -156,7 +156,9 @@ nvrtcResult give(std::size_t number, Number* target) {
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
 nvrtcResult nvrtcVersion(int* major, int* minor) {
-  *minor = CUDA_VERSION % 1000 / 10;
+  // Cached kernels must not outlive the text that was compiled into them.
+  const std::string text = embedded("image.hpp") + embedded("builtins.cu") + embedded("module.cu");
+  *minor = static_cast<int>(std::hash<std::string>()(text) % 1'000'000);
   return give(CUDA_VERSION / 1000, major);
 }
 
