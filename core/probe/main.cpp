@@ -9,6 +9,37 @@
 #include "plugins/table.hpp"
 #include "plugins/verdict.hpp"
 
+namespace {
+
+/// `auto` opens every plugin on host memory for the smallest call, so that is on trial too. A
+/// device with its own memory may start a driver, and is left alone. A refusal is for the host to
+/// report.
+void try_opening(const tenon_plugin& table) {
+  if (table.memory != TENON_MEMORY_HOST) {
+    return;
+  }
+  const tenon_open_args args{.struct_size = sizeof args,
+                             .threads = 1,
+                             .param = [](void*, const char*) -> const char* { return nullptr; },
+                             .log = [](void*, std::int32_t, const char*) {},
+                             .trace = [](void*, const char*, const char*, std::int64_t) {}};
+  tenon_error error{sizeof error};
+  std::int32_t count = 1;
+  void* device = nullptr;
+  if ((table.device_count != nullptr && table.device_count(&count, &error) != TENON_OK) ||
+      count < 1 || (table.open != nullptr && table.open(&args, &device, &error) != TENON_OK)) {
+    return;
+  }
+  for (const auto text_of : {table.device, table.capabilities}) {
+    const volatile char* text = text_of != nullptr ? text_of(device) : nullptr;
+    while (text != nullptr && *text != '\0') {
+      ++text;
+    }
+  }
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
   namespace verdict = tenon::core::verdict;
   using tenon::platform::report_to_parent;
@@ -19,7 +50,7 @@ int main(int argc, char** argv) {
   tenon::platform::become_helper();
   report_to_parent(verdict::started);
   try {
-    tenon::core::load_table(tenon::platform::arguments(argc, argv).at(1));
+    try_opening(tenon::core::load_table(tenon::platform::arguments(argc, argv).at(1)));
     report_to_parent(verdict::passed);
   } catch (const std::exception& error) {
     report_to_parent(std::string(verdict::failed) + error.what());

@@ -22,11 +22,11 @@ read -ra compile_c <<<"${CFLAGS:-} -std=c99 -pedantic-errors $(pkg-config --cfla
 "$CC" "${compile_c[@]}" consumer/main.c "${link[@]}" -o in-c
 expect "so does one in C" "$(./in-c 2>&1)" "$right_answer_in_c"
 
-# What the public headers read, beyond what the whole standard library does.
+# What the public headers read, beyond what the whole standard library and the system's loader do.
 headers_read() {
   "$CXX" "${compile[@]}" -x c++ -M - | tr -s ' \\' '\n' | grep ^/ | xargs realpath | sort -u
 }
-echo '#include <bits/stdc++.h>' | headers_read >standard
+printf '#include <%s>\n' bits/stdc++.h dlfcn.h | headers_read >standard
 (cd "$prefix/include" && find tenon -type f -printf '#include <%p>\n') | headers_read >public
 expect "tenon.hpp is among the public headers" "$(<public)" "*$prefix/include/tenon/tenon.hpp*"
 expect "they pull in no third-party header" \

@@ -133,11 +133,14 @@ TEST_CASE_METHOD(PluginFolder, "a library without a sound table is rejected, pro
 }
 
 TEST_CASE_METHOD(PluginFolder, "a crash, an exit or a hang while loading costs only that file") {
-  for (const char* variant : {"crashes", "exits", "hangs", "sample"}) {
+  for (const char* variant :
+       {"crashes", "exits", "hangs", "exits_on_opening", "wild_capabilities", "sample"}) {
     add(variant);
   }
   const Runtime runtime(config());
   check_rejected(runtime, "crashes.so", "it crashed (Segmentation fault) while loading");
+  check_rejected(runtime, "exits_on_opening.so", "exited with status 3 while loading");
+  check_rejected(runtime, "wild_capabilities.so", "while loading");
   check_rejected(runtime, "exits.so", "it exited with status 0 while loading");
   check_rejected(runtime, "hangs.so", "it hung for 10 seconds while loading");
   check_sample_serves(runtime);
