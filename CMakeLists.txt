@@ -8,6 +8,7 @@ option(TENON_INSTALL "Add Tenon to what `cmake --install` installs" ${PROJECT_IS
 option(TENON_BUILD_CPU_TBB "Build the cpu-tbb plugin" ON)
 option(TENON_BUILD_VULKAN "Build the vulkan-compute plugin, if its libraries are found" ON)
 option(TENON_BUILD_CUDA "Build the cuda plugin, if the CUDA toolkit is found" ON)
+option(TENON_UNITY_BUILD "Compile the files of a folder as one, which halves a clean build" ON)
 option(TENON_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/targets.cmake)

@@ -51,6 +51,22 @@ function(tenon_precompile target)
   endforeach()
 endfunction()
 
+# Compiles the target's files of each folder as one, so names must differ even between their unnamed
+# namespaces. CMake leaves out a file that has options of its own.
+function(tenon_unite target)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE OUTPUT_VARIABLE path)
+    cmake_path(GET path PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TENON_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+  # GCC takes the files for headers.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+endfunction()
+
 # A plugin `file_name` in `folder`, which sees the SDK alone and exports its entry point alone.
 function(tenon_add_plugin target file_name folder)
   add_library(${target} MODULE ${ARGN})

@@ -33,6 +33,10 @@ target_link_libraries(tenon
           Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 tenon_precompile(tenon fmt/core.h)
+tenon_unite(tenon)
+# `tenon check` links some of these objects alone.
+list(FILTER sources INCLUDE REGEX "/core/(platform/|plugins/(capabilities|table))")
+set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The default runtime, plugins' threads and DLPack's deleters all outlive a dlclose.
 if(LINUX)

@@ -28,6 +28,7 @@ function(tenon_add_test name)
   if(sources)
     add_executable(${name}_test ${sources})
     target_link_libraries(${name}_test PRIVATE tenon_test_support)
+    tenon_unite(${name}_test)
     target_precompile_headers(${name}_test REUSE_FROM tenon_test_support)
     # A precompiled header serves only code that is compiled as it was: -fPIC, not -fPIE.
     target_compile_options(${name}_test PRIVATE -fPIC)

@@ -1,4 +1,5 @@
 // Unpacking one member of a zip file.
+#define ZLIB_CONST
 #include <zlib.h>
 
 #include <algorithm>

@@ -89,7 +89,7 @@ std::int64_t count_of(std::span<const Index> indices, Kind kind) {
   return std::ranges::count(indices, kind, &Index::kind);
 }
 
-Tensor select(const Tensor& x, std::span<const Index> indices) {
+Tensor indexed(const Tensor& x, std::span<const Index> indices) {
   const std::int64_t named = count_of(indices, Kind::integer) + count_of(indices, Kind::slice);
   if (named > x.rank()) {
     fail<IndexError>("index: expected at most {} indices for {}, got {}", x.rank(), x.shape(),
@@ -122,7 +122,7 @@ Tensor select(const Tensor& x, std::span<const Index> indices) {
 }  // namespace core
 
 Tensor Tensor::at(std::span<const Index> indices) const {
-  Tensor view = core::select(*this, indices);
+  Tensor view = core::indexed(*this, indices);
   if (view.rank() != 0 || core::count_of(indices, Index::Kind::ellipsis) != 0) {
     return view;
   }
@@ -132,7 +132,7 @@ Tensor Tensor::at(std::span<const Index> indices) const {
 }
 
 void Tensor::set(std::span<const Index> indices, Operand value) const {
-  core::assign("assign", core::select(*this, indices), value);
+  core::assign("assign", core::indexed(*this, indices), value);
 }
 
 void Tensor::set(std::initializer_list<Index> indices, Operand value) const {

@@ -28,6 +28,6 @@ target_compile_definitions(tenon_vulkan PRIVATE VK_NO_PROTOTYPES
   TENON_GLSLANG_FILE="$<TARGET_FILE_NAME:tenon_glslang>" TENON_GLSLANG_VERSION="${glslang_VERSION}")
 target_compile_options(tenon_vulkan PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 target_link_libraries(tenon_vulkan PRIVATE tenon_gpu ${CMAKE_DL_LIBS})
-tenon_precompile(tenon_vulkan fmt/core.h)
+tenon_unite(tenon_vulkan)
 tenon_embed(tenon_vulkan tenon::vulkan shader_files kernels/*.glsl)
 add_dependencies(tenon_vulkan tenon_glslang)

@@ -19,6 +19,6 @@ target_include_directories(tenon_gpu PUBLIC ..)
 target_link_libraries(tenon_gpu PUBLIC tenon::sdk fmt::fmt Threads::Threads)
 # The time goes to the device, and further optimisation would only lengthen the build.
 target_compile_options(tenon_gpu PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
-tenon_precompile(tenon_gpu fmt/core.h)
+tenon_unite(tenon_gpu)
 tenon_embed(tenon_gpu tenon::gpu kernel_files kernels/*.glsl)
 tenon_embed(tenon_gpu tenon::gpu library_files kernels/library/*.glsl)

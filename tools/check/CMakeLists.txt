@@ -17,11 +17,11 @@ target_include_directories(tenon_check PRIVATE ${PROJECT_SOURCE_DIR}/core)
 target_link_libraries(tenon_check
   PUBLIC tenon_cases PRIVATE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 
-tenon_precompile(tenon_cases)
-tenon_precompile(tenon_check fmt/core.h)
+tenon_unite(tenon_cases)
+tenon_unite(tenon_check)
 
 # Only the loops over elements repay optimisation.
 target_compile_options(tenon_cases PRIVATE -O0)
 target_compile_options(tenon_check PRIVATE -O0)
 set_source_files_properties(cases/compare.cpp cases/input.cpp cases/values.cpp contract/content.cpp
-                            contract/fence.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+                            contract/fence.cpp PROPERTIES COMPILE_OPTIONS -O1)

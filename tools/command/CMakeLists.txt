@@ -12,8 +12,8 @@ target_link_libraries(tenon_command
 # CLI11 and nlohmann/json are slow to optimise, so only the files that loop over elements are. The
 # workloads are built as a user's code would be.
 target_compile_options(tenon_command PRIVATE -O0)
-tenon_precompile(tenon_command fmt/core.h iostream nlohmann/json.hpp)
+tenon_unite(tenon_command)
 set_source_files_properties(eval.cpp output.cpp
-                            PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+                            PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(measure.cpp workloads.cpp
-                            PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+                            PROPERTIES COMPILE_OPTIONS -O2)

@@ -125,9 +125,9 @@ struct Column {
 };
 
 /// Prints the table cell by cell, which shows the progress, and keeps the results for JSON.
-class Report {
+class BenchReport {
  public:
-  Report(const std::vector<Backend>& backends, bool json)
+  BenchReport(const std::vector<Backend>& backends, bool json)
       : json_(json), out_(json ? std::cerr : std::cout) {
     out_ << fmt::format("{:16}", "best, in ms");
     std::string labels;
@@ -196,7 +196,7 @@ bool run_bench(const Options& options, const BenchOptions& bench) {
   config.on_fallback = FallbackPolicy::allow;  // The report flags them.
   const Runtime runtime(config);
   const std::vector<Backend> backends = choose_backends(runtime, options);
-  Report report(backends, options.json);
+  BenchReport report(backends, options.json);
   bool succeeded = true;
   for (const Workload& workload : workloads) {
     report.begin_row(workload);

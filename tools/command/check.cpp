@@ -88,15 +88,6 @@ Words words_for(const std::string& program, const Options& options, const check:
   return words;
 }
 
-/// "f32" for float32, so that all dtypes fit on a line.
-std::string short_name(DType dtype) {
-  const std::string full(name(dtype));
-  if (dtype == boolean) {
-    return "bool";
-  }
-  return full.substr(0, dtype == bfloat16 ? 2 : 1) + full.substr(full.find_first_of("0123456789"));
-}
-
 std::string cell_text(const Tally& tally) {
   return tally.failed > 0 ? "FAIL"
                           : std::to_string(tally.passed) + (tally.fell_back > 0 ? "*" : "");

@@ -68,15 +68,6 @@ Json coverage_of(const Json& capabilities) {
   return ops;
 }
 
-/// "i8", "bf16", "c128".
-std::string short_name(DType dtype) {
-  if (dtype == boolean) {
-    return "bool";
-  }
-  return std::string(name(dtype).substr(0, dtype == bfloat16 ? 2 : 1)) +
-         std::to_string(8 * itemsize(dtype));
-}
-
 }  // namespace
 
 void print_coverage(const Backend& backend, bool json) {

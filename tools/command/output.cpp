@@ -28,6 +28,14 @@ std::string join(const std::vector<std::string>& items, std::string_view separat
   return text;
 }
 
+std::string short_name(DType dtype) {
+  if (dtype == boolean) {
+    return "bool";
+  }
+  return std::string(name(dtype).substr(0, dtype == bfloat16 ? 2 : 1)) +
+         std::to_string(8 * itemsize(dtype));
+}
+
 std::string table(const std::vector<Row>& rows, std::string_view indent) {
   constexpr std::size_t widest = 44;
   std::vector<std::size_t> widths;

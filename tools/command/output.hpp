@@ -4,6 +4,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
+#include <tenon/dtype.hpp>
 #include <vector>
 
 namespace tenon::command {
@@ -20,6 +21,9 @@ Json parse_json(const std::string& text);
 void print_error(std::string_view kind, const std::string& message, bool json);
 
 std::string join(const std::vector<std::string>& items, std::string_view separator = ", ");
+
+/// "f32" for float32, so that all dtypes fit on a line.
+std::string short_name(DType dtype);
 
 /// Lines with aligned columns. A very long cell pushes the rest of its own row only.
 std::string table(const std::vector<Row>& rows, std::string_view indent = "");

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::int64_t largest_int = std::numeric_limits<int>::max();
 /// In a batch of matrices up to this size, cuBLAS's tiles would be mostly padding.
-constexpr std::int64_t largest_tiny = 16;
+constexpr std::int64_t largest_tiny_product = 16;
 /// From this size on, a product outweighs a copy of its operands, and a launch.
 constexpr std::int64_t smallest_large = 128;
 /// Calls for a batch of smaller products whose axes do not merge into one.
@@ -50,7 +50,7 @@ struct Sizes {
   [[nodiscard]] bool is_large() const { return std::min({m, n, k}) >= smallest_large; }
   /// Or a sum of products, which the shared reduction adds more accurately.
   [[nodiscard]] bool is_tiny() const {
-    return m * n == 1 || (count > 1 && std::max({m, n, k}) <= largest_tiny);
+    return m * n == 1 || (count > 1 && std::max({m, n, k}) <= largest_tiny_product);
   }
 
   std::int64_t m, n, k, count;

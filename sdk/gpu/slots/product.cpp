@@ -19,7 +19,7 @@ constexpr std::int64_t longest_slice = 4096;
 constexpr std::int64_t shortest_slice = 64;
 /// Of the inner axis, for one of several groups that share it.
 constexpr std::int64_t shortest_share = 256;
-constexpr std::int64_t enough_groups = 256;
+constexpr std::int64_t enough_tiles = 256;
 
 bool suits_tiles(std::int64_t m, std::int64_t n, std::int64_t k) {
   return m >= 12 && n >= 12 && k >= 4;
@@ -110,7 +110,7 @@ void multiply_in_tiles(Device& device, const Strided& a, const Strided& b, const
   const std::int64_t k = a.shape.back();
   const Tiling tiling(device.limits(), dtype, c);
   const std::int64_t slices = std::clamp<std::int64_t>(
-      enough_groups / tiling.groups, 1, std::max<std::int64_t>(k / shortest_share, 1));
+      enough_tiles / tiling.groups, 1, std::max<std::int64_t>(k / shortest_share, 1));
   const std::int64_t at_once = slices * slice_length(device.limits(), tiling, slices);
   std::optional<Scratch> parts;
   Strided target = c;

@@ -24,7 +24,7 @@ endfunction()
 tenon_sources(sources driver)
 tenon_add_double(cuda "" "" ${sources} libraries/numbers.cpp)
 target_link_libraries(double_cuda PRIVATE Boost::context tenon::sdk)
-tenon_precompile(double_cuda cuda.h deque)
+tenon_unite(double_cuda)
 
 tenon_add_double(nvrtc cuda.h CUDA_VERSION nvrtc/nvrtc.cpp)
 target_compile_definitions(double_nvrtc PRIVATE TENON_HOST_COMPILER="${CMAKE_CXX_COMPILER}")

@@ -42,10 +42,10 @@ Tensor awkward(const Shape& shape, DType dtype) {
         where(integers(0, 3, shape) == 0, integers(-top, top, shape), integers(-4, 5, shape)),
         dtype);
   }
-  const double infinity = std::numeric_limits<double>::infinity();
+  const double inf = std::numeric_limits<double>::infinity();
   const double nan = std::nan("");
   const Tensor choices =
-      astype(from_vec<double>({0.0, -0.0, nan, -nan, infinity, -infinity, 1, 1 + 0x1p-52, -5e-324}),
+      astype(from_vec<double>({0.0, -0.0, nan, -nan, inf, -inf, 1, 1 + 0x1p-52, -5e-324}),
              part_dtype(dtype));
   const Tensor parts = where(integers(0, 2, shape) == 0, take(choices, integers(0, 9, shape)),
                              astype(integers(-999, 999, shape), part_dtype(dtype)));

@@ -81,15 +81,14 @@ struct Reductions {
   }
 
   void extremes(Values values) const {
-    using Function = Tensor (*)(const Tensor&, const Axes&, bool);
+    using Reduce = Tensor (*)(const Tensor&, const Axes&, bool);
     const Input input = draw_input(random, dtype, shape, values);
-    for (const auto& row :
-         std::initializer_list<std::pair<std::string, Function>>{{"min", min},
-                                                                 {"max", max},
-                                                                 {"argmin", argmin},
-                                                                 {"argmax", argmax},
-                                                                 {"any", any},
-                                                                 {"all", all}}) {
+    for (const auto& row : std::initializer_list<std::pair<std::string, Reduce>>{{"min", min},
+                                                                                 {"max", max},
+                                                                                 {"argmin", argmin},
+                                                                                 {"argmax", argmax},
+                                                                                 {"any", any},
+                                                                                 {"all", all}}) {
       Case example{call(row.first), {input}, {}, tolerance_of(row.first, dtype)};
       example.run = [row, axes = axes](const Tensors& x) { return row.second(x[0], axes, true); };
       if (terms() > 0) {
