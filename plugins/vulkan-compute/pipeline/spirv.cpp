@@ -15,12 +15,14 @@ namespace {
 // Numbers from the SPIR-V specification.
 constexpr std::size_t header_words = 5;
 enum Opcode : std::uint32_t {
+  op_extended = 12,
   op_entry_point = 15,
   op_execution_mode = 16,
   op_capability = 17,
   op_decorate = 71,
 };
 constexpr std::array<std::uint32_t, 5> float_arithmetic{127, 129, 131, 133, 136};  // - + - * /
+constexpr std::uint32_t extended_fma = 50;
 constexpr std::uint32_t no_contraction = 42;
 
 struct Control {
@@ -48,7 +50,8 @@ Spirv with_strict_arithmetic(const Spirv& code, const Traits& traits) {
   for (std::size_t at = header_words; at < code.size(); at = next(at)) {
     const std::uint32_t opcode = code[at] & 0xFFFFU;
     entry = opcode == op_entry_point ? code[at + 2] : entry;
-    if (std::ranges::count(float_arithmetic, opcode) != 0) {
+    const bool is_fma = opcode == op_extended && code[at + 4] == extended_fma;
+    if (is_fma || std::ranges::count(float_arithmetic, opcode) != 0) {
       append(decorations, op_decorate, {code[at + 2], no_contraction});
     }
   }
@@ -94,7 +97,7 @@ Spirv compile(const std::string& source, const Traits& traits) {
 }
 
 std::string compiler_identity(const Traits& traits) {
-  std::string text = fmt::format("strict 1, glslang {}, {} ", TENON_GLSLANG_VERSION,
+  std::string text = fmt::format("strict 2, glslang {}, {} ", TENON_GLSLANG_VERSION,
                                  traits.version >= VK_API_VERSION_1_2 ? "1.2" : "1.1");
   for (const Control& control : controls) {
     for (const auto& [width, bits] : widths) {
