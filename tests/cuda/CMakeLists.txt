@@ -29,6 +29,7 @@ function(tenon_check_cuda name)
                    --config ${PROJECT_SOURCE_DIR}/config/global.yaml
                    ${check_OPS} ${check_DTYPES} ${check_MORE})
   set_tests_properties(${name} PROPERTIES TIMEOUT 3000
+    FAIL_REGULAR_EXPRESSION "failed, [1-9][0-9]* fell back"
     ENVIRONMENT TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache
     ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:${TENON_CUDA_DOUBLE_DIR})
   if(check_FULL)

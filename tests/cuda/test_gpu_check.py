@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 PART = ["--", "--op", "add", "--dtype", "float32"]
+CONCLUSION = "PASSED: 1 passed, 0 failed, 0 fell back, 0 needed no kernel."
 
 # Stands for the command on a machine with a card. It answers from answers.json.
 POSING_TENON = f"""#!{sys.executable}
@@ -89,8 +90,8 @@ def posing_card(tenon, source, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path("card").resolve()))
     monkeypatch.setenv("PATH", str(Path("card/bin").resolve()), prepend=os.pathsep)
 
-    def pose(workloads, milliseconds, bandwidth, memory_errors):
-        summary = f"echo ========= ERROR SUMMARY: {memory_errors} errors"
+    def pose(workloads, milliseconds, bandwidth, memory_errors, under_sanitizer=CONCLUSION, fell=0):
+        summary = f"echo '{under_sanitizer}'; echo ========= ERROR SUMMARY: {memory_errors} errors"
         script(Path("card/bin/compute-sanitizer"), f"#!/bin/sh\n{summary}")
         facts = {"software": False, "memory_bytes": 1 << 16, "memory_bytes_per_second": bandwidth}
         devices = [{"name": "cuda:0", "capabilities": facts}]
@@ -98,13 +99,13 @@ def posing_card(tenon, source, monkeypatch):
             {"workload": name, "inputs": inputs, "milliseconds": milliseconds}
             for name, inputs in workloads.items()
         ]
-        total = {"passed": 1, "failed": 0, "fell_back": 0}
+        total = {"passed": 1, "failed": 0, "fell_back": fell}
         answers = {
             "--version": "posing",
             "info": {
                 "plugins": [{"name": "cuda", "path": "", "status": "ready", "devices": devices}]
             },
-            "check": {"success": True, "total": total, "failures": []},
+            "check": {"success": True, "total": total, "failures": [], "fallbacks": {"why": 1}},
             "bench": {"backends": [{"overheads": None}], "results": results},
         }
         Path("answers.json").write_text(json.dumps(answers))
@@ -141,3 +142,17 @@ def test_each_target_that_is_missed_is_a_failure(posing_card):
         "0.0% of the memory",
     ):
         assert reason in verdict
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        ({"under_sanitizer": ""}, "compute-sanitizer did not finish"),
+        ({"under_sanitizer": f"{CONCLUSION} The run was cut short."}, "did not finish"),
+        ({"fell": 2}, "2 cases did not run on it"),
+    ],
+)
+def test_work_that_did_not_run_is_no_pass(posing_card, fault, reason):
+    status, report = posing_card({}, milliseconds=1, bandwidth=1, memory_errors=0, **fault)
+    assert status == 1
+    assert re.search(f"FAILED\n- .*{reason}", report)

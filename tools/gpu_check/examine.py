@@ -15,7 +15,9 @@ BACKENDS = ("cuda", "vulkan-compute")
 FACTS = ("name", "compute_capability", "driver", "memory_bytes", "libraries")
 
 
-def run_check(report: Report, tenon: Tenon, device: str, arguments: Sequence[str]) -> None:
+def run_check(
+    report: Report, tenon: Tenon, device: str, arguments: Sequence[str], *, has_every_op: bool
+) -> None:
     result = tenon.json(*arguments)
     total = result["total"]
     report.add(
@@ -25,6 +27,9 @@ def run_check(report: Report, tenon: Tenon, device: str, arguments: Sequence[str
     report.add_list(f"{one['reason']}; repeat: `{one['command']}`" for one in result["failures"])
     if not result["success"]:
         report.failures.append(f"{device}: `tenon check` failed")
+    if has_every_op and total["fell_back"]:
+        report.add_list(f"fell back: {reason}" for reason in result["fallbacks"])
+        report.failures.append(f"{device}: {total['fell_back']} cases did not run on it")
 
 
 def run_sanitizer(report: Report, tenon: Tenon, device: str, arguments: Sequence[str]) -> None:
@@ -42,8 +47,10 @@ def run_sanitizer(report: Report, tenon: Tenon, device: str, arguments: Sequence
     findings = [line for line in output.splitlines() if line.startswith("=========")]
     report.add("Under compute-sanitizer:")
     report.add("\n".join(["```", *(findings[:100] or output.splitlines()[-20:]), "```"]))
-    if not errors or any(errors):
-        outcome = f"found {sum(errors)} errors" if errors else "did not finish"
+    # It also reports no errors in a program that has crashed, or never started.
+    has_run = re.search(r"ED: [1-9]\d* passed.*needed no kernel\.$", output, re.MULTILINE)
+    if any(errors) or not errors or not has_run:
+        outcome = f"found {sum(errors)} errors" if any(errors) else "did not finish"
         report.failures.append(f"{device}: compute-sanitizer {outcome}")
 
 
@@ -60,13 +67,14 @@ def examine_device(
             report.gaps.append(f"{name}: {library} is missing")
     index = name.rpartition(":")[2]
     arguments = ["check", plugin["path"], "--param", f"device={index}", "--timeout", "600"]
-    run_check(report, tenon, name, [*arguments, *selection])
+    is_cuda = plugin["name"] == "cuda"
+    run_check(report, tenon, name, [*arguments, *selection], has_every_op=is_cuda)
     if capabilities["software"]:
         report.gaps.append(f"{name}: it is no GPU, so nothing was timed")
         return
-    if plugin["name"] == "cuda":
+    if is_cuda:
         run_sanitizer(report, tenon, name, [*arguments, *selection])
-    time_device(report, tenon, name, capabilities, has_targets=plugin["name"] == "cuda")
+    time_device(report, tenon, name, capabilities, has_targets=is_cuda)
 
 
 def usual_devices(plugin: Any) -> list[Any]:
