@@ -46,13 +46,14 @@ class Device final : public gpu::Device {
   Fourier* fourier() { return opened(engine().fourier, cufft_); }
   Solver* solver() { return opened(engine().solver, cusolver_); }
 
-  /// Runs `body`, and if memory is short, once more after giving back all that can be spared.
+  /// Runs `body`, and if memory may be short, once more after giving back all that can be spared.
+  /// The libraries often report a lack of memory as an internal error, so any failure counts.
   template <class Body>
   auto with_room(const Body& body) {
     try {
       return body();
     } catch (const plugin::Failure& failure) {
-      if (failure.status() != TENON_OUT_OF_MEMORY) {
+      if (failure.status() != TENON_OUT_OF_MEMORY && failure.status() != TENON_FAILED) {
         throw;
       }
     }

@@ -76,7 +76,9 @@ Device& device_of(void* handle) { return static_cast<Device&>(*static_cast<gpu::
 template <void (Stream::*order)(CUstream) const>
 tenon_status order_streams(void* handle, void* other, tenon_error* error) {
   return in_session<Device>(handle, error, [&](Device& device) {
-    (device.stream().*order)(static_cast<CUstream>(other));
+    if (!is_no_stream(other)) {
+      (device.stream().*order)(static_cast<CUstream>(other));
+    }
   });
 }
 

@@ -114,6 +114,10 @@ EVERYTHING = np.fft.fft(np.linalg.inv(np.linalg.cholesky(SPD @ SPD)), axis=0)
         ("cublasGemmEx", 3),
         ("cusolverDnCreate", 2),
         ("cufftXtMakePlanMany", 2),
+        # Each library's internal error, which it also gives when memory is short.
+        ("cublasGemmEx", 14),
+        ("cusolverDnCreate", 7),
+        ("cufftXtMakePlanMany", 5),
     ],
 )
 def test_a_library_that_is_short_of_memory_gets_a_second_try(cuda, driver, function, status):
@@ -165,6 +169,14 @@ def test_a_kernel_that_does_not_compile_is_logged_whole(start, driver, monkeypat
     assert [level for level, text in cuda.messages if "__global__" in text] == [DEBUG]
 
 
+def in_a_new_process(function, *arguments):
+    program = (
+        "import conftest, test_device\n"
+        f"test_device.{function}(conftest.Driver(), conftest.Cuda(), *{arguments!r})"
+    )
+    subprocess.run([sys.executable, "-B", "-c", program], cwd=Path(__file__).parent, check=True)
+
+
 def lose_the_device(driver, cuda, function, status):
     elsewhere = cuda.put(cuda.to_backend(X, "cuda:1"))
     use_everything(cuda)
@@ -183,8 +195,14 @@ def lose_the_device(driver, cuda, function, status):
     [("work", 700), ("work", 702), ("cuLaunchKernel", 716), ("cuMemcpyHtoDAsync_v2", 719)],
 )
 def test_a_sticky_error_loses_every_device(function, status):
-    program = (
-        "import conftest, test_device\n"
-        f"test_device.lose_the_device(conftest.Driver(), conftest.Cuda(), {function!r}, {status})"
-    )
-    subprocess.run([sys.executable, "-B", "-c", program], cwd=Path(__file__).parent, check=True)
+    in_a_new_process("lose_the_device", function, status)
+
+
+def release_at_exit(_driver, cuda):
+    """As for a static Runtime in C++, whose destructor runs after those of later libraries."""
+    c.CDLL(None)["__cxa_atexit"](cuda.library.tenon_runtime_release, cuda.runtime, None)
+    use_everything(cuda)
+
+
+def test_a_runtime_may_outlive_the_libraries_at_exit():
+    in_a_new_process("release_at_exit")

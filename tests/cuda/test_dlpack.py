@@ -7,7 +7,7 @@ import pytest
 
 X = np.arange(64.0)
 CUDA, NONE = 2, -(2**63)
-NON_BLOCKING, LEGACY_STREAM, PER_THREAD_STREAM = 1, 1, 2
+NON_BLOCKING, LEGACY_STREAM, PER_THREAD_STREAM, NO_STREAM = 1, 1, 2, -1
 DELETER = c.CFUNCTYPE(None, c.c_void_p)
 
 
@@ -167,6 +167,14 @@ def test_an_export_is_where_the_tensor_is(cuda):
         np.testing.assert_array_equal(back.numpy(), tensor.numpy())
 
 
+def test_stream_minus_one_asks_for_no_ordering(cuda, driver):
+    waits = driver.counter("cuStreamWaitEvent")
+    managed = export(cuda, cuda.negative(cuda.put(X)), NO_STREAM)
+    back = cuda.from_dlpack_on(cuda.runtime, c.byref(managed), NO_STREAM)
+    assert waits() == 0
+    np.testing.assert_array_equal(back.numpy(), -X)
+
+
 def queues(device, stream):
     name = c.create_string_buffer(device.encode())
     table = (c.c_void_p * 4)(c.addressof(name), stream)
@@ -189,6 +197,7 @@ def test_a_stream_that_cannot_serve_is_refused(start, other):
     for device, stream, message in [
         ("cuda:1", other.stream, "a stream of this device's primary context"),
         ("cuda:0", PER_THREAD_STREAM, "per-thread stream"),
+        ("cuda:0", NO_STREAM, "a stream of this device's primary context"),
         ("cuda:0", None, "expected a queue"),
     ]:
         with pytest.raises(Exception, match=message):

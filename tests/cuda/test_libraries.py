@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 NONE = -(2**63)
+INVALID_SIZE, MISSING_DEPENDENCY = 8, 17
 GEMMS = ("cublasGemmEx", "cublasGemmStridedBatchedEx")
 NORMS = ("backward", "ortho", "forward")
 DTYPES = {"float32": "S", "float64": "D", "complex64": "C", "complex128": "Z"}
@@ -88,10 +89,13 @@ def test_the_plan_cache_is_bounded_and_keeps_what_is_in_use(cuda, driver):
     assert [result.numpy()[0] for result in results] == list(range(3, 50))
 
 
-def test_a_transform_that_cufft_refuses_is_done_by_the_shared_kernels(cuda, driver):
-    driver.fail("cufftXtMakePlanMany", 8)
+@pytest.mark.parametrize("status", [INVALID_SIZE, MISSING_DEPENDENCY])
+def test_a_transform_that_cufft_refuses_is_done_by_the_shared_kernels(cuda, driver, status):
+    driver.fail("cufftXtMakePlanMany", status)
+    transforms = driver.counter("cufftXtExec")
     x = noise(12, dtype="complex128")
     assert_close(cuda.fft(x, NONE, 0, 0), np.fft.fft(x))
+    assert transforms() == 0
 
 
 @pytest.mark.parametrize("dtype", DTYPES)

@@ -130,3 +130,16 @@ def test_the_real_library_has_the_doubles_name_and_functions(double, nvrtc, stem
     real = nvrtc.path.parent / ("stubs/libcuda.so" if stem == "cuda" else imitation.name)
     assert len(exports(imitation)) > 5
     assert exports(imitation) <= exports(real)
+
+
+def test_the_real_nvrtc_works_from_a_toolkit_off_the_loaders_path(
+    tenon, double, nvrtc, cache, monkeypatch
+):
+    Path("libcuda.so.1").symlink_to(double / "libcuda.so.1")
+    Path("lib64").symlink_to(nvrtc.path.parent)
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(Path.cwd()))
+    monkeypatch.setenv("CUDA_HOME", str(Path.cwd()))
+    loader = re.search(r"/\S*/ld-\S+", subprocess.check_output(["ldd", tenon.program], text=True))
+    command = [loader[0], "--inhibit-cache", tenon.program, "eval", "arange(3)"]
+    process = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert re.search("loading a kernel: .*209", process.stderr)

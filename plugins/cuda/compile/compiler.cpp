@@ -10,6 +10,22 @@
 #include <tenon/plugin/guard.hpp>
 
 namespace tenon::cuda {
+namespace {
+
+/// The file that a function was loaded from.
+std::string file_of(void* function) {
+  Dl_info place{};
+  return dladdr(function, &place) != 0 ? place.dli_fname : "";
+}
+
+/// NVRTC opens this second library by its bare name, and does not look in its own folder. Once it
+/// is loaded, that name finds it. If it is not there, the loader's path may still have it.
+void load_builtins(const std::string& nvrtc_file, const std::string& version) {
+  const std::string folder = nvrtc_file.substr(0, nvrtc_file.rfind('/') + 1);
+  dlopen(fmt::format("{}libnvrtc-builtins.so.{}", folder, version).c_str(), RTLD_LAZY | RTLD_LOCAL);
+}
+
+}  // namespace
 
 Location Compiler::locate() { return {"NVRTC", "nvrtc", CUDA_VERSION / 1000}; }
 
@@ -26,7 +42,12 @@ Compiler::Compiler(const Location& location, int architecture) : api_{Library(lo
               "--prec-div=true",
               "--prec-sqrt=true",
               "--disable-warnings"};
-  identity_ = version();
+  const std::string file = file_of(reinterpret_cast<void*>(api_.nvrtcVersion));
+  load_builtins(file, version());
+  // NVRTC does not number its updates, so the size of its file tells them apart.
+  struct stat facts{};
+  stat(file.c_str(), &facts);
+  identity_ = fmt::format("NVRTC {} ({} bytes)", version(), facts.st_size);
   for (const std::string& option : options_) {
     identity_.append(" ").append(option);
   }
@@ -55,17 +76,11 @@ int Compiler::newest_target_for(int architecture) const {
   return std::ranges::max(targets);
 }
 
-/// NVRTC does not number its updates, so the size of its file tells them apart.
 std::string Compiler::version() const {
   int major = 0;
   int minor = 0;
   check(api_.nvrtcVersion(&major, &minor));
-  Dl_info place{};
-  struct stat file{};
-  if (dladdr(reinterpret_cast<void*>(api_.nvrtcVersion), &place) != 0) {
-    stat(place.dli_fname, &file);
-  }
-  return fmt::format("NVRTC {}.{} ({} bytes)", major, minor, file.st_size);
+  return fmt::format("{}.{}", major, minor);
 }
 
 std::string Compiler::compile(const std::string& source) const {

@@ -36,7 +36,8 @@ Stream::Stream(const Context& context, void* given)
                           "native queue: the per-thread stream is another one in every thread");
   }
   CUcontext owner = nullptr;
-  if (driver().cuStreamGetCtx(handle_, &owner) != CUDA_SUCCESS || owner != context.get()) {
+  if (is_no_stream(given) || driver().cuStreamGetCtx(handle_, &owner) != CUDA_SUCCESS ||
+      owner != context.get()) {
     throw plugin::Failure(TENON_BAD_PARAM,
                           "native queue: expected a stream of this device's primary context");
   }

@@ -1,6 +1,7 @@
 // A device's primary context, which the embedding program may use too, and a stream in it.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 #include "driver/api.hpp"
@@ -20,6 +21,12 @@ using Event = Owned<CUevent, &Driver::cuEventDestroy>;
 
 /// In the current context.
 Event make_event();
+
+/// DLPack's stream -1, by which a library asks for no ordering. The driver would follow it as an
+/// address.
+inline bool is_no_stream(const void* stream) {
+  return reinterpret_cast<std::intptr_t>(stream) == -1;
+}
 
 class Context {
  public:

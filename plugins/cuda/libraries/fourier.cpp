@@ -3,12 +3,18 @@
 #include <cufftXt.h>
 
 #include <algorithm>
+#include <array>
 
 namespace tenon::cuda {
 namespace {
 
 /// Each keeps tables on the device. Their work areas come from the pool, call by call.
 constexpr std::size_t most_plans = 32;
+
+/// For some lengths cuFFT compiles a kernel, with libraries that it opens only then.
+constexpr std::array refusals{CUFFT_INVALID_SIZE,    CUFFT_NOT_SUPPORTED,
+                              CUFFT_NOT_IMPLEMENTED, CUFFT_MISSING_DEPENDENCY,
+                              CUFFT_NVRTC_FAILURE,   CUFFT_NVJITLINK_FAILURE};
 
 bool is_packed(const Transforms::Side& side) {
   return side.stride == 1 && side.distance == side.length;
@@ -57,7 +63,7 @@ bool Fourier::Plan::make() {
       data_type(input.dtype), is_plain ? nullptr : &output_size, output.stride, output.distance,
       data_type(output.dtype), count, &work_bytes_,
       data_type(is_complex(input.dtype) ? input.dtype : output.dtype));
-  if (status == CUFFT_INVALID_SIZE || status == CUFFT_NOT_SUPPORTED) {
+  if (std::ranges::count(refusals, status) != 0) {
     return false;
   }
   api_.check(status, "cufftXtMakePlanMany");

@@ -1,11 +1,14 @@
 #include "libraries/numbers.hpp"
 
+#include <cstdlib>
 #include <cstring>
 #include <limits>
 #include <tenon/half.hpp>
 
 namespace cuda_double {
 namespace {
+
+bool has_shut_down = false;
 
 /// Calls `body` with a value of the type.
 template <class Body>
@@ -137,5 +140,11 @@ void solve_lu(Matrix& a, const std::vector<std::int64_t>& pivots, Matrix& b) {
   }
   b.store();
 }
+
+Handle::Handle() {
+  [[maybe_unused]] static const int once = std::atexit([] { has_shut_down = true; });
+}
+
+Handle::~Handle() { require(!has_shut_down, "no library is called after its own exit handlers"); }
 
 }  // namespace cuda_double

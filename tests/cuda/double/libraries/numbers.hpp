@@ -59,6 +59,9 @@ void solve_lu(Matrix& a, const std::vector<std::int64_t>& pivots, Matrix& b);
 
 /// A library's handle, whose work goes to the default stream unless it is told another.
 struct Handle : Resource {
+  Handle();
+  ~Handle();
+
   void submit(std::function<void()> work) const {
     require_current();
     enqueue(stream, std::move(work));
