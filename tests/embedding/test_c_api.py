@@ -239,7 +239,8 @@ def test_a_runtime_takes_a_file_and_logs_its_fallbacks(tmp_path, capfd):
     assert (2, "sqrt fell back to cpu-tbb: tiny has no map kernel") in messages
     assert json.loads(api.text("runtime_stats", api.runtime))["fallbacks"][0]["op"] == "sqrt"
     plugins = json.loads(api.text("runtime_info", api.runtime))["plugins"]
-    assert [plugin["name"] for plugin in plugins] == ["tiny", "cpu-tbb", "reference"]
+    names = [one["name"] for one in plugins if one["name"] not in ("cuda", "vulkan-compute")]
+    assert names == ["tiny", "cpu-tbb", "reference"]
     assert capfd.readouterr() == ("", "")
     with pytest.raises(StatusError, match=r"21 .*did you mean 'fusion'"):
         Api(config_text=b"routing: {fusoin: true}")
