@@ -7,7 +7,10 @@ prefix=$scratch/moved
 mv first "$prefix"
 
 expect "the library's own files are installed" "$(cd "$prefix/lib/tenon" && echo * plugins/*)" \
-  "cpu-tbb-openblas.so global.yaml plugins tenon-probe plugins/cpu-tbb.so"
+  "cpu-tbb-openblas.so global.yaml plugins tenon-probe *plugins/cpu-tbb.so*"
+for file in vulkan-compute-glslang.so plugins/{vulkan-compute,cuda}.so; do
+  [[ ! -f $build_folder/lib/tenon/$file ]] || expect "so is $file" "$(ls "$prefix/lib/tenon/$file")" "*$file"
+done
 cmp "$source_folder/config/global.schema.json" "$prefix/share/tenon/global.schema.json"
 expect "no installed text names the checkout, the build or the first prefix" \
   "$(grep -rIlF -e "$source_folder/sdk" -e "$build_folder/lib" -e "$scratch/first" "$prefix")" ""
