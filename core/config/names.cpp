@@ -36,7 +36,9 @@ void add_new(std::vector<std::string_view>& words, std::string_view word) {
 }
 
 bool is_installed(std::string_view name, Installed installed) {
-  return std::ranges::find(installed, name, &InstalledBackend::name) != installed.end();
+  return std::ranges::any_of(installed, [&](const InstalledBackend& backend) {
+    return backend.name == name && !backend.is_rejected;
+  });
 }
 
 std::string unknown_backend(std::string_view text, std::string_view word, Installed installed) {
@@ -72,7 +74,9 @@ std::optional<std::string> find_backend(const std::string& word, Installed insta
       return backend.name;
     }
   }
-  return std::nullopt;
+  // A rejected file comes last, so that it hides nothing that works.
+  const bool is_rejected = std::ranges::count(installed, word, &InstalledBackend::name) != 0;
+  return is_rejected ? std::optional(word) : std::nullopt;
 }
 
 BackendName resolve_name(std::string_view text, Installed installed) {

@@ -15,6 +15,7 @@ struct InstalledBackend {
   std::string name;
   std::string device_prefix;
   std::vector<std::string> param_names;
+  bool is_rejected = false;  ///< Only the name is known, so that asking for it gives the reason.
 };
 
 struct BackendName {

@@ -34,7 +34,10 @@ void Tensor::synchronize() const {
 }
 
 void Tensor::copy_to(void* target, DType dtype) const {
-  core::evaluate(data(*this).storage);
+  const std::shared_ptr<core::Storage>& storage = data(*this).storage;
+  const bool fetches_all = storage->state == core::Storage::State::deferred && numel() != 0 &&
+                           !storage->is_sliver(data_->byte_range().bytes());
+  core::evaluate(storage, fetches_all);
   core::read_out(*data_, target, dtype);
 }
 

@@ -102,6 +102,17 @@ class Walk {
     passed_.push_back({device.backend(), std::move(reason)});
   }
 
+  /// Whether its want of memory is the host's. Any other backend would get round a limit, and
+  /// `reference` takes whatever the system promises, even what would get the process killed.
+  [[nodiscard]] bool speaks_for_host(const Device& device) const {
+    const std::span<Device* const> chain = route_.chain();
+    const Device* reference = &route_.host().preferences().reference();
+    return !device.has_own_memory() &&
+           (device.memory_limit() != 0 ||
+            std::all_of(std::ranges::find(chain, &device) + 1, chain.end(),
+                        [&](const Device* later) { return later == reference; }));
+  }
+
   bool run(Device& device, const Call& call) {
     try {
       std::string reason = launch(device, call, op(), damage_);
@@ -110,10 +121,8 @@ class Walk {
       }
       pass(device, std::move(reason));
     } catch (const Error& error) {
-      // Every other backend on the host would draw on the same memory, behind the limit's back.
-      const bool host_is_full =
-          error.kind() == ErrorKind::out_of_memory && !device.has_own_memory();
-      if (damage_ == Damage::fatal || host_is_full || forbids_fallback() ||
+      const bool is_final = error.kind() == ErrorKind::out_of_memory && speaks_for_host(device);
+      if (damage_ == Damage::fatal || is_final || forbids_fallback() ||
           &device == route_.chain().back()) {
         throw;
       }

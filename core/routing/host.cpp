@@ -42,6 +42,9 @@ Config in_force(Config config) {
 }
 
 InstalledBackend describe(const PluginFile& plugin) {
+  if (!plugin.rejection.empty()) {
+    return {.name = plugin.name, .is_rejected = true};
+  }
   InstalledBackend backend{plugin.name, device_prefix(plugin), {}};
   for (const auto* name = plugin.table.param_names; name != nullptr && *name != nullptr; ++name) {
     backend.param_names.emplace_back(*name);
@@ -63,10 +66,7 @@ Host::Host(Config config) : config_(in_force(std::move(config))), reporter_(conf
   check_config(config_, scan.installed, ops);
   common_ = read_common_params(config_.params);
   configured_ = resolve_backend(config_.backend, scan.installed, config_);
-  const BackendName preferred = resolve_backend(config_.preferred_backend, scan.installed, config_);
-  prefers_own_memory_ = std::ranges::any_of(scan.plugins, [&](const PluginFile* plugin) {
-    return plugin->name == preferred.backend && plugin->table.memory == TENON_MEMORY_OWN;
-  });
+  preferred_ = resolve_backend(config_.preferred_backend, scan.installed, config_);
   resolve_queues(scan);
   if (!config_.trace_file.empty()) {
     trace_.emplace(config_);
@@ -117,9 +117,7 @@ Preferences Host::list(const std::vector<PluginFile>& files) {
   }
   scan.plugins.push_back(&keep({"reference", "", "", reference::table()}));
   for (const PluginFile* plugin : scan.plugins) {
-    if (plugin->rejection.empty()) {
-      scan.installed.push_back(describe(*plugin));
-    }
+    scan.installed.push_back(describe(*plugin));
     for (const tenon_named_op* op : named_ops(plugin->table)) {
       scan.named_ops.emplace(op->name, op);
     }
@@ -203,10 +201,11 @@ DeviceSettings Host::settings_for(const PluginFile& plugin, std::optional<int> i
     settings.params = config_.params;
     settings.flags = common_.flags;
     // Under `auto` an index picks among GPUs, and must not put the CPU out of reach. Nor must the
-    // limit that is meant for a preferred GPU, whose overflow the CPU takes.
+    // limit that is meant for a GPU, whose overflow the CPU takes.
     const bool is_meant = is_named || plugin.table.memory == TENON_MEMORY_OWN;
     settings.index = is_meant ? configured_.device.value_or(common_.device.value_or(0)) : 0;
-    settings.memory_limit = is_meant || !prefers_own_memory_ ? common_.memory_limit : 0;
+    settings.memory_limit =
+        is_meant || preferred_.backend == plugin.name ? common_.memory_limit : 0;
   }
   const int usual_index = std::exchange(settings.index, index.value_or(settings.index));
   for (const auto& [name, queue] : native_queues_) {

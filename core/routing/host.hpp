@@ -83,7 +83,7 @@ class Host : public std::enable_shared_from_this<Host> {
   Reporter reporter_;
   CommonParams common_;
   BackendName configured_;
-  bool prefers_own_memory_ = false;
+  BackendName preferred_;
   std::vector<std::pair<BackendName, void*>> native_queues_;
   std::optional<Trace> trace_;
 

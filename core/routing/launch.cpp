@@ -148,13 +148,17 @@ class Launch {
   AbiCall abi_;
 };
 
+/// Holds the operands only until the kernel is queued.
+std::string enqueue(Device& device, const Call& call, std::string_view op, Damage& damage) {
+  Launch launch(device, call, op);
+  return call.in_place ? launch.write_in_place(damage) : launch.make_outputs();
+}
+
 }  // namespace
 
 std::string launch(Device& device, const Call& call, std::string_view op, Damage& damage) {
   check_fits(device, call, op);
-  Launch launch(device, call, op);
-  std::string reason = call.in_place ? launch.write_in_place(damage) : launch.make_outputs();
-  if (!reason.empty()) {
+  if (std::string reason = enqueue(device, call, op, damage); !reason.empty()) {
     return reason;
   }
   for (const View& output : call.outputs) {
@@ -162,7 +166,8 @@ std::string launch(Device& device, const Call& call, std::string_view op, Damage
   }
   count_in_history(call);
   // The host is about to wait for these, a decomposition's `info` among them. If it does so now, a
-  // failure in the queue comes in time to go down the chain.
+  // failure in the queue comes in time to go down the chain. The operands are idle by then, so a
+  // copy of one that the failure has spoilt is dropped.
   if (call.is_awaited || call.outputs.size() > 1) {
     call.outputs.back().storage->for_reading(nullptr);
   }

@@ -120,15 +120,36 @@ void Route::add_preferred(const Call* call) {
     }
     return;
   }
-  if (preferences.costs != nullptr && preferences.costs->choose(call, load, fastest_)) {
+  if (preferences.costs != nullptr && preferences.costs->choose(call, load, pick_)) {
     verdict_ = Verdict::slower;
-    if (fastest_ != nullptr && is_real_hardware(*fastest_)) {
-      chain_.push_back(fastest_);
+    if (pick_ != nullptr && is_real_hardware(*pick_)) {
+      chain_.push_back(pick_);
     }
-    return;
+  } else if (!add_holder(call, load)) {
+    add_by_thresholds(call, load);
   }
-  for (Device* device : preferences.with_own_memory) {
-    const Verdict verdict = judge(config, call, load, *device);
+}
+
+/// A memory-bound call is worth no other device than the one that has all its operands.
+bool Route::add_holder(const Call& call, const Load& load) {
+  const Config& config = host_->config();
+  const std::vector<Device*>& devices = preferences_->with_own_memory;
+  if (load.holder == nullptr || is_compute_bound(call.slot) ||
+      load.elements < config.small_tensor_threshold ||
+      (load.is_on_host && load.elements < config.large_tensor_threshold) ||
+      std::ranges::find(devices, load.holder) == devices.end() || !is_real_hardware(*load.holder)) {
+    return false;
+  }
+  pick_ = load.holder;
+  verdict_on_pick_ = load.is_on_host ? Verdict::large : Verdict::holds_operands;
+  verdict_ = Verdict::on_another_device;
+  chain_.push_back(pick_);
+  return true;
+}
+
+[[gnu::noinline]] void Route::add_by_thresholds(const Call& call, const Load& load) {
+  for (Device* device : preferences_->with_own_memory) {
+    const Verdict verdict = judge(host_->config(), call, load, *device);
     verdicts_.push_back(verdict);
     // A second device is opened only if the call gets that far.
     if (is_favourable(verdict) &&
@@ -146,8 +167,8 @@ Verdict Route::verdict_on(const Device& device) const {
   if (preferences_->preferred != nullptr) {
     return &device == preferences_->preferred ? verdict_ : Verdict::not_preferred;
   }
-  if (&device == fastest_) {
-    return Verdict::fastest;
+  if (&device == pick_) {
+    return verdict_on_pick_;
   }
   const std::vector<Device*>& devices = preferences_->with_own_memory;
   const std::size_t position = std::ranges::find(devices, &device) - devices.begin();

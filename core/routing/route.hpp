@@ -38,13 +38,16 @@ class Route {
   void add_all(const std::vector<Device*>& devices);
   void add_preferred(const Call* call);
   void add_devices(const Call& call);
+  bool add_holder(const Call& call, const Load& load);
+  void add_by_thresholds(const Call& call, const Load& load);
   [[nodiscard]] Verdict verdict_on(const Device& device) const;
 
   Host* host_;
   const Preferences* preferences_;
   Device* named_;
   Rule rule_;
-  Device* fastest_ = nullptr;         ///< By the profile.
+  Device* pick_ = nullptr;  ///< The one device that the profile, or the operands' place, favours.
+  Verdict verdict_on_pick_ = Verdict::fastest;
   Verdict verdict_ = Verdict::small;  ///< On the preferred backend, or else on every device.
   SmallVector<Verdict, 8> verdicts_;  ///< On each of `with_own_memory`, unless that says it all.
   SmallVector<Device*, 6> chain_;

@@ -8,6 +8,25 @@
 #include "support/errors.hpp"
 
 namespace tenon::core {
+namespace {
+
+/// From this size on, a refusal is believed: the system may promise what it does not have.
+constexpr std::int64_t fewest_doubtful_bytes = std::int64_t{1} << 30;
+
+/// A plugin on host memory takes any memory, so the heap stands in if its allocator fails.
+Buffer from_allocator(Device& device, std::int64_t bytes) {
+  try {
+    return Buffer::on_device(device, bytes);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::out_of_memory &&
+        (device.memory_limit() != 0 || bytes >= fewest_doubtful_bytes)) {
+      throw;
+    }
+    return Buffer::on_heap(bytes, 1);
+  }
+}
+
+}  // namespace
 
 Storage::Hold Storage::hold() {
   mutex_.lock();
@@ -89,8 +108,7 @@ void Storage::allocate_on_host(Device* device) {
   }
   const bool has_allocator = device != nullptr && device->table().empty != nullptr &&
                              device->table().release != nullptr && alignment <= 64;
-  on_host_ =
-      has_allocator ? Buffer::on_device(*device, bytes_) : Buffer::on_heap(bytes_, alignment);
+  on_host_ = has_allocator ? from_allocator(*device, bytes_) : Buffer::on_heap(bytes_, alignment);
   if (device != nullptr) {
     device->counters.add_allocation(bytes_);
   }

@@ -173,6 +173,19 @@ void add_allocator(tenon_plugin& table) {
   };
 }
 
+void add_host_allocator(tenon_plugin& table) {
+  constexpr std::align_val_t alignment{64};
+  table.empty = [](void* device, uint64_t bytes, void** buffer, tenon_error* error) {
+    return guard(error, [&] {
+      opened(device).meet(Site::allocation);
+      *buffer = ::operator new(bytes, alignment);
+    });
+  };
+  table.release = [](void* /*device*/, void* buffer, uint64_t /*bytes*/) {
+    ::operator delete(buffer, alignment);
+  };
+}
+
 void add_transfers(tenon_plugin& table) {
   table.array = [](void* device, void* buffer, uint64_t offset, const void* source, uint64_t bytes,
                    tenon_error* error) {
@@ -243,6 +256,8 @@ tenon_plugin table_for(const Pose& pose, std::size_t position) {
     };
     add_allocator(table);
     add_transfers(table);
+  } else if (pose.has_allocator) {
+    add_host_allocator(table);
   }
   return table;
 }

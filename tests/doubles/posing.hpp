@@ -17,6 +17,7 @@ struct Pose {
   std::string name = "gpu";
   int priority = 0;
   bool has_own_memory = true;
+  bool has_allocator = false;  ///< On host memory.
   bool is_absent = false;
   std::vector<tenon_slot> lacks = {};
   std::string declares = {};  ///< More capabilities, as in `"software": true`.

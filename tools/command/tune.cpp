@@ -77,6 +77,20 @@ void print_summary(const Profile& profile) {
             << notes;
 }
 
+/// Empty if the configuration lets `auto` go by a profile. `--backend` holds for this run alone.
+std::string what_overrides_profile(const Config& config, const Options& options) {
+  const Config defaults;
+  if (config.backend != defaults.backend && !options.backend) {
+    return "names a backend";
+  }
+  if (config.preferred_backend != defaults.preferred_backend) {
+    return "prefers a backend";
+  }
+  const bool has_defaults = config.small_tensor_threshold == defaults.small_tensor_threshold &&
+                            config.large_tensor_threshold == defaults.large_tensor_threshold;
+  return has_defaults ? "" : "sets a threshold";
+}
+
 }  // namespace
 
 void run_tune(const Options& options, std::int64_t most_elements) {
@@ -91,6 +105,10 @@ void run_tune(const Options& options, std::int64_t most_elements) {
   }
   const Profile profile = tune(config, {most_elements, draw_progress});
   const std::string file = save_profile(config, profile);
+  if (const std::string cause = what_overrides_profile(config, options); !cause.empty()) {
+    std::cerr << "tenon: warning: the profile is not used while the configuration " << cause
+              << '\n';
+  }
   if (options.json) {
     Json document = parse_json(to_json(profile));
     document["file"] = file;

@@ -168,6 +168,17 @@ TEST_CASE_METHOD(PluginFolder, "of two plugins with one name the first wins, and
   check_rejected(runtime, "a.so", "duplicate name 'sample': " + winner);
 }
 
+TEST_CASE_METHOD(PluginFolder, "asking for a rejected plugin gives the reason") {
+  add("sample");
+  write("mine.so", "");
+  write("toy.so", "");
+  const Runtime runtime(config("backend: {mine: {own_param: 1}}\nrouting: {on_fallback: error}"));
+  CHECK_ERROR(runtime.backend("Mine"), PluginError, "mine is unavailable: the file is empty");
+  CHECK(runtime.backend("toy").backend_name() == "sample");
+  const auto scope = use(runtime);
+  CHECK_ERROR(abs(array({1.0})), FallbackError, "mine is unavailable: the file is empty");
+}
+
 TEST_CASE_METHOD(PluginFolder, "only successes are cached, and only while the file is the same") {
   const test::TemporaryFolder cache;
   const std::string good = add("sample");

@@ -172,3 +172,14 @@ TEST_CASE("an embedder's queue goes to the device that it is named for") {
   CHECK_ERROR(Stage("", {{}}, with_queue("gpo:0")), ConfigError, "did you mean 'gpu'?");
   CHECK_ERROR(Stage("", {{}}, with_queue("auto")), ConfigError, "expected a device");
 }
+
+TEST_CASE("memory-bound work stays on the device that has its operands, whatever the priorities") {
+  const Stage stage("routing: {large_tensor_threshold: 10000}",
+                    {{}, {.name = "first", .priority = 9}});
+  const Tensor x = counting({10'000});
+  cumsum(x.to_backend("gpu")).synchronize();
+  CHECK(stage.explain([&] { return x + x; }) ==
+        Strings{"gpu: auto: the call reaches large_tensor_threshold",
+                "first was not tried: the operands are on another device"});
+  CHECK(stage.poses.back().opens == 0);
+}

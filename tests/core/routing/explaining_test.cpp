@@ -48,7 +48,9 @@ TEST_CASE("a trace has ops, compilations and transfers, and is whole while the r
   const std::string file = folder.write("trace.json", "an older file");
   const Stage stage("backend: gpu", {{}}, [&](Config& config) { config.trace_file = file; });
   CHECK(events_in(file).empty());
-  CHECK(values(counting({2}) * 2 + 1) == Doubles{1, 3});
+  const Tensor y = counting({2}) * 2 + 1;
+  y.synchronize();
+  CHECK(values(y) == Doubles{1, 3});
   CHECK(events_in(file) == Strings{"transfer to device gpu", "compile a \"kernel\" gpu",
                                    "op multiply, add gpu", "transfer to host gpu"});
 

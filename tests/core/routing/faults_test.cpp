@@ -127,7 +127,7 @@ std::vector<Step> draw_program(std::mt19937& random) {
 struct Saboteur {
   explicit Saboteur(Stage& stage) : poses(stage.poses) {
     for (Pose& pose : poses) {
-      pose.trouble = [this, &pose](Site site) { return meet(pose, site); };
+      pose.trouble = [this](Site site) { return meet(site); };
     }
   }
   ~Saboteur() {
@@ -136,7 +136,7 @@ struct Saboteur {
     }
   }
 
-  tenon_status meet(const Pose& pose, Site site) {
+  tenon_status meet(Site site) {
     if (calls++ != victim) {
       return TENON_OK;
     }
@@ -144,8 +144,7 @@ struct Saboteur {
     const bool is_kernel = site == Site::kernel && status != TENON_DECLINED;
     // The faults for which docs/routing.md allows an error.
     excuses_errors = status == TENON_DEVICE_LOST || status == fails_late ||
-                     site == Site::synchronisation || (is_kernel && action >= Action::update) ||
-                     (is_kernel && !pose.has_own_memory && status == TENON_OUT_OF_MEMORY);
+                     site == Site::synchronisation || (is_kernel && action >= Action::update);
     return status;
   }
 

@@ -86,9 +86,13 @@ TEST_CASE("a kernel that needs working memory gets room too") {
 }
 
 TEST_CASE("a job twice the size of memory_limit finishes") {
-  const Stage stage(GENERATE("backend: {gpu: {memory_limit: 800kB}}",
-                             "backend: {params: {memory_limit: 800kB}}\n"
-                             "routing: {preferred_backend: gpu}"));
+  const std::string limit = "backend: {params: {memory_limit: 800kB}}\n";
+  const auto [yaml, may_rest] = GENERATE_COPY(table<std::string, bool>({
+      {"backend: {gpu: {memory_limit: 800kB}}", false},
+      {limit + "routing: {preferred_backend: gpu}", false},
+      {limit + "routing: {large_tensor_threshold: 10000}", true},
+  }));
+  const Stage stage(yaml);
   std::vector<Tensor> parts(20);
   std::ranges::generate(parts, [] { return counting({10'000}); });
   for (int round = 0; round < 3; ++round) {
@@ -99,9 +103,36 @@ TEST_CASE("a job twice the size of memory_limit finishes") {
   for (const Tensor& part : parts) {
     CHECK(sum(part).item<double>() == 49'995'000 + 30'000);
   }
-  CHECK(stage.stats().calls == 80);
+  // Left to itself, `auto` does not send back at once what has just been evicted.
+  CHECK(stage.stats().calls >= 20);
+  CHECK((stage.stats().calls == 80) != may_rest);
   CHECK(stage.warnings.empty());
   CHECK(max(counting({200'000}) * 2).item<double>() == 399'998);
+}
+
+TEST_CASE("memory_limit binds a backend on the host only if that is named or preferred") {
+  const std::string limit = "backend: {params: {memory_limit: 800kB}}\n";
+  {
+    const Stage stage(limit + GENERATE("", "routing: {preferred_backend: cuda}"));
+    CHECK(max(counting({200'000})).item<double>() == 199'999);
+  }
+  const Stage stage(limit + "routing: {preferred_backend: cpu}");
+  CHECK_ERROR(counting({200'000}), OutOfMemoryError, "memory_limit is 800000");
+}
+
+TEST_CASE("a plugin on host memory that finds no memory is stood in for") {
+  const Pose mine{.name = "mine", .has_own_memory = false, .has_allocator = true};
+  const Stage stage("", {mine});
+  stage.gpu.fail_next(Site::allocation,
+                      GENERATE(as<tenon_status>{}, TENON_OUT_OF_MEMORY, TENON_FAILED), 100);
+  const Tensor x = counting({100});
+  CHECK(values(x + x).back() == 198);
+  CHECK(cumsum(x).backend_type() == "mine");
+  CHECK(stage.warnings.empty());
+
+  stage.gpu.fail_next(Site::kernel, TENON_OUT_OF_MEMORY);
+  CHECK(values(cumsum(x)).back() == 4950);
+  CHECK_THAT(stage.warnings.at(0), Catch::Contains("to cpu-tbb: mine failed"));
 }
 
 TEST_CASE("threads that evict each other's tensors get the right values") {
@@ -180,6 +211,29 @@ TEST_CASE("a late failure goes down the chain if the host was waiting, and is an
   CHECK_ERROR(values(spoilt), PluginError, "injected, late");
   CHECK_ERROR(values(sort(spoilt.to_backend("cpu"))), PluginError, "injected, late");
   CHECK(values(cumsum(x)) == Doubles{0, 1, 3});
+}
+
+TEST_CASE("reading all of a deferred value survives a late failure, which leaves no bad copy") {
+  const Stage stage("backend: gpu");
+  const Tensor x = counting({3});
+  stage.gpu.fail_next(GENERATE(Site::kernel, Site::upload), fails_late);
+  CHECK(values(x + 1) == Doubles{1, 2, 3});
+  CHECK(stage.stats("cpu-tbb").fallbacks == 1);
+  CHECK(values(cumsum(x)) == Doubles{0, 1, 3});
+  CHECK(stage.stats("cpu-tbb").fallbacks == 1);
+
+  const Tensor one = counting({1});
+  stage.gpu.fail_next(Site::kernel, fails_late);
+  CHECK((one + 7).item<double>() == 7);
+}
+
+TEST_CASE("a small read of a deferred value moves only its span") {
+  const Stage stage("backend: gpu");
+  const Tensor x = computed(100'000);
+  const Tensor y = x + 1;
+  stage.runtime.reset_stats();
+  CHECK(values(y[slice(10, 12)]) == Doubles{11, 12});
+  CHECK(stage.stats().transferred_bytes == 2 * 8);
 }
 
 TEST_CASE("a lost device leaves the chain, and takes only what lived there alone") {

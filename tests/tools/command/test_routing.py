@@ -65,6 +65,14 @@ def test_tune_saves_a_profile_that_auto_uses_until_a_plugin_changes(
     assert "by the profile" not in explain()
 
 
+def test_tune_says_when_the_configuration_sets_its_profile_aside(bare_tenon, monkeypatch, tmp_path):
+    monkeypatch.setenv("TENON_CACHE_DIR", str(tmp_path / "cache"))
+    assert "not used" not in bare_tenon("tune", "--elements", "16", "--backend", "reference").err
+    monkeypatch.setenv("SMALL_TENSOR_THRESHOLD", "3")
+    process = bare_tenon("tune", "--elements", "16")
+    assert "not used while the configuration sets a threshold" in process.err
+
+
 def test_tune_refuses_what_it_cannot_do(bare_tenon, monkeypatch):
     assert "cuda is unavailable" in bare_tenon.error("tune", "--backend", "cuda")
     assert "--elements" in bare_tenon.error("tune", "--elements", "3", status=2)
