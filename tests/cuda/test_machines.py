@@ -77,6 +77,10 @@ def test_listing_the_devices_starts_no_context(tenon, monkeypatch):
     assert re.search("starting the device's context: .*46", tenon.error(*SUM))
 
 
+def test_the_double_gives_no_timing(tenon):
+    assert "gives no timing" in tenon.error("bench", "add_100", "--backend", "cuda")
+
+
 def test_a_device_that_is_not_there_is_refused(tenon):
     assert tenon.json(*SUM, "--backend", "cuda:1")["value"] == [1, 5, 12, 22]
     assert "device" in tenon.error(*SUM, "--backend", "cuda:2")

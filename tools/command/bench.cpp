@@ -31,14 +31,24 @@ std::vector<Workload> choose_workloads(const std::vector<std::string>& names) {
   return names.empty() ? all : chosen;
 }
 
+/// A test double says that its times would mean nothing.
+bool may_be_timed(const Backend& backend) {
+  return parse_json(backend.capabilities().json).value("timed", Json(true)) != false;
+}
+
 std::vector<Backend> choose_backends(const Runtime& runtime, const Options& options) {
   const auto lower = [](unsigned char letter) { return std::tolower(letter); };
   if (options.backend && !std::ranges::equal(*options.backend, std::string("auto"), {}, lower)) {
-    return {runtime.backend(*options.backend)};
+    const Backend named = runtime.backend(*options.backend);
+    if (!may_be_timed(named)) {
+      throw PluginError("bench: " + named.device() +
+                        " only imitates a device, and gives no timing");
+    }
+    return {named};
   }
   std::vector<Backend> backends;
   for (const PluginInfo& plugin : runtime.plugins()) {
-    if (plugin.status == PluginStatus::ready) {
+    if (plugin.status == PluginStatus::ready && may_be_timed(runtime.backend(plugin.name))) {
       backends.push_back(runtime.backend(plugin.name));
     }
   }

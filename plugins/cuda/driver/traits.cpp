@@ -53,10 +53,10 @@ std::string Traits::describe() const {
                                  attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8;
   // What has no multiprocessors only imitates a GPU.
   const bool is_software = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) == 0;
-  return fmt::format(R"("name": {}, "software": {}, "compute_capability": "{}", "driver": "CUDA {}",
-                        "memory_bytes": {}, "memory_bytes_per_second": {})",
-                     gpu::json_string(name), is_software, capability_text(architecture),
-                     version_text(version), memory, bandwidth);
+  return fmt::format(R"("name": {}, "software": {}, "timed": {}, "compute_capability": "{}",
+                        "driver": "CUDA {}", "memory_bytes": {}, "memory_bytes_per_second": {})",
+                     gpu::json_string(name), is_software, !is_software,
+                     capability_text(architecture), version_text(version), memory, bandwidth);
 }
 
 }  // namespace tenon::cuda
