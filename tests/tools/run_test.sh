@@ -18,7 +18,7 @@ project(tiny NONE)
 add_custom_command(OUTPUT bin/tenon DEPENDS tenon
                    COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/tenon bin/tenon VERBATIM)
 add_custom_target(tenon_command DEPENDS bin/tenon)
-add_custom_target(tenon_cpu_tbb)
+add_custom_target(tenon_backends)
 add_custom_target(tenon_probe)
 add_custom_target(unwanted ALL COMMAND false)
 END

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 constexpr std::uintmax_t most_bytes = 256U << 20U;
 constexpr std::size_t stores_between_prunings = 1024;
-constexpr std::string_view suffix = ".kernel";
+constexpr std::string_view entry_ending = ".kernel";
 
 /// FNV-1a.
 std::uint64_t checksum(std::string_view text) {
@@ -62,7 +62,7 @@ void prune(const fs::path& folder) {
   std::error_code ignored;
   std::vector<std::pair<fs::file_time_type, fs::path>> entries;
   for (fs::directory_iterator entry(folder, ignored), end; entry != end; entry.increment(ignored)) {
-    if (entry->path().filename().string().find(suffix) != std::string::npos) {
+    if (entry->path().filename().string().find(entry_ending) != std::string::npos) {
       entries.emplace_back(entry->last_write_time(ignored), entry->path());
     }
   }
@@ -80,7 +80,7 @@ void prune(const fs::path& folder) {
 }  // namespace
 
 std::string DiskCache::path_of(std::string_view key) const {
-  return fmt::format("{}/{:016x}{}", folder_, checksum(key), suffix);
+  return fmt::format("{}/{:016x}{}", folder_, checksum(key), entry_ending);
 }
 
 std::optional<std::string> DiskCache::load(std::string_view key) const {

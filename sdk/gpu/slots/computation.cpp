@@ -30,11 +30,12 @@ std::string cast(DType from, DType to, const std::string& x) {
     return fmt::format("uint(op_is_nonzero_{}({}))", name(from), x);
   }
   if (is_complex(to)) {
+    // The zero is an argument, since lavapipe takes x + 0 for x and 0 x for 0, whatever x is.
     const auto part = [&](const std::string& text) {
       return cast(part_dtype(from), part_dtype(to), text);
     };
     return fmt::format("{}({}, {})", element(to).value, part(is_complex(from) ? x + ".x" : x),
-                       is_complex(from) ? part(x + ".y") : "0");
+                       is_complex(from) ? part(x + ".y") : "hidden_zero");
   }
   if (is_complex(from)) {
     return cast(part_dtype(from), to, x + ".x");

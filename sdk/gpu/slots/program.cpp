@@ -144,6 +144,12 @@ void Program::add_to(Launch& launch, int lanes) const {
       launch.scalar({"scalar", n}, static_cast<DType>(code[n].dtype), &scalars[code[n].args[0]]);
     }
   }
+  const auto makes_complex = [](const tenon_instruction& instruction) {
+    return instruction.op == TENON_OP_CAST && is_complex(static_cast<DType>(instruction.dtype));
+  };
+  if (std::ranges::any_of(code, makes_complex)) {
+    launch.word("hidden_zero", 0);
+  }
   // The operands' types are in the key already, and say all about a copy.
   std::string key(reinterpret_cast<const char*>(code.data()),
                   moves_bits ? 0 : code.size() * sizeof(tenon_instruction));

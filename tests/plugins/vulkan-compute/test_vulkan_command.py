@@ -118,7 +118,9 @@ def test_bench_labels_a_software_device_and_gives_its_overheads(tenon):
 
 def test_the_manual_has_the_table_that_the_capabilities_give(tenon, source):
     table = tenon("ops", "--backend", "vulkan").out
-    assert table in (source / "docs/backends.md").read_text(), "paste in `tenon ops --backend vulkan`"
+    assert table in (source / "docs/backends.md").read_text(), (
+        "paste in `tenon ops --backend vulkan`"
+    )
     choose("{name: vulkan, params: {minimal: true}}")
     dtypes = tenon.json("ops", "--backend", "vulkan")["dtypes"]
     assert dtypes["fft"] == ["float32", "complex64"]

@@ -223,7 +223,7 @@ def test_a_name_whose_file_was_skipped_gets_the_reason(tenon, tmp_path, monkeypa
     (tmp_path / "mine.so").touch()
     monkeypatch.setenv("TENON_PLUGIN_PATH", str(tmp_path))
     message = tenon.error("check", "Mine", "--param", "its_own=1")
-    assert "mine.so is not a usable plugin: the file is empty" in message
+    assert "mine is unavailable: the file is empty" in message
 
 
 def test_the_text_has_the_table_and_a_failure_and_progress_goes_elsewhere(tenon):

@@ -98,6 +98,11 @@ Outcome run(const Case& example, const Runtime& runtime) {
   try {
     // The inputs are released first, while work on them may still be queued.
     const Tensor result = example.run(make_inputs(example));
+    // Reading a deferred value keeps its inputs until it is done, and synchronizing does not. The
+    // other half of the cases leave the waiting to `to_host`.
+    if (example.size() % 2 == 1) {
+      result.synchronize();
+    }
     return outcome_of(result);
   } catch (const FallbackError& error) {
     return {.error = error.what(), .fell_back = true};

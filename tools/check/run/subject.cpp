@@ -33,31 +33,9 @@ Config with_params(Config config, const Request& request) {
   core::fail<PluginError>("check: {} is not a usable plugin: {}", file, reason);
 }
 
-/// The host knows no backend by the name of a file that it has skipped, but the author wants to
-/// hear why it did.
-void refuse_if_skipped(const Config& given, const std::string& target) {
-  Config config;
-  config.plugin_paths = given.plugin_paths;
-  config.cache_dir = given.cache_dir;
-  config.probe = given.probe;
-  const auto folded = [](unsigned char letter) { return std::tolower(letter); };
-  for (const PluginInfo& plugin : Runtime(config).plugins()) {
-    if (std::ranges::equal(plugin.name, target, {}, folded, folded)) {
-      if (plugin.status == PluginStatus::rejected) {
-        refuse(plugin.path, plugin.reason);
-      }
-      return;
-    }
-  }
-}
-
 std::string installed_file(Config config, const std::string& target) {
   config.set("plugins.backend.name", target, "check");
-  const Result<Runtime> started = attempt([&] { return Runtime(config); });
-  if (!started) {
-    refuse_if_skipped(config, target);
-  }
-  const Runtime& runtime = started.value();
+  const Runtime runtime(config);
   const std::string name = runtime.backend(target).backend_name();
   for (const PluginInfo& plugin : runtime.plugins()) {
     if (plugin.name == name && plugin.status == PluginStatus::ready && !plugin.path.empty()) {

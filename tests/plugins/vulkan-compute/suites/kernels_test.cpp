@@ -66,3 +66,11 @@ TEST_CASE("operands that run across the result are read in tiles, to the same va
   const int side = dtype == complex128 ? 9 : 5;
   CHECK(std::ranges::count(posing::pose().group_counts, 4 * side * side) >= 3);
 }
+
+TEST_CASE("the zero of a real number made complex counts as any other zero") {
+  const Vulkan vulkan;
+  const Tensor z = array({std::complex(1.0, -0.0), std::complex(1.0, HUGE_VAL)});
+  const Tensor x = array({2.0, 2.0});
+  CHECK_FALSE(std::signbit((z + x).to_vec<std::complex<double>>()[0].imag()));
+  CHECK(std::isnan((z * x).to_vec<std::complex<double>>()[1].real()));
+}
