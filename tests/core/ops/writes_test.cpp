@@ -86,11 +86,11 @@ TEST_CASE("reshape keeps row-major order for any strides, and is a view where it
 
 TEST_CASE("slices take any 64-bit bounds") {
   const Watched watched;
-  constexpr std::int64_t most = std::numeric_limits<std::int64_t>::max();
+  constexpr std::int64_t top = std::numeric_limits<std::int64_t>::max();
   const Tensor x = counting({3});
-  CHECK(values(x[slice(-most - 1, most, most)]) == Doubles{0});
-  CHECK(values(x[slice(most, -most - 1, -most - 1)]) == Doubles{2});
-  CHECK(diagonal(counting({2, 2}), -most - 1).numel() == 0);
+  CHECK(values(x[slice(-top - 1, top, top)]) == Doubles{0});
+  CHECK(values(x[slice(top, -top - 1, -top - 1)]) == Doubles{2});
+  CHECK(diagonal(counting({2, 2}), -top - 1).numel() == 0);
 }
 
 TEST_CASE("adopted memory is released once, with its last view") {
