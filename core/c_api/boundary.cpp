@@ -38,6 +38,8 @@ tenon_status status_of(ErrorKind kind) {
       return TENON_DEVICE_LOST;
     case ErrorKind::io:
       return TENON_IO_ERROR;
+    case ErrorKind::gradient:
+      return TENON_GRADIENT_ERROR;
   }
   return TENON_FAILED;
 }

@@ -128,7 +128,7 @@ Device* device_for(const Request& request, const Step& step, const View& output)
 
 void note_call(Device& device, Storage& result) {
   result.origin.store(&device, std::memory_order_relaxed);
-  device.counters.calls.add();
+  device.counters.calls[TENON_SLOT_MAP].add();
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ int casting_level(DType dtype) {
 int checked_axis(std::string_view op, std::int64_t axis, std::size_t rank) {
   const auto limit = static_cast<std::int64_t>(rank);
   if (axis < -limit || axis >= limit) {
-    fail<IndexError>("{}: axis {} is out of range for a tensor of rank {}", op, axis, rank);
+    fail<AxisError>("{}: axis {} is out of range for a tensor of rank {}", op, axis, rank);
   }
   return static_cast<int>(axis < 0 ? axis + limit : axis);
 }
@@ -34,7 +34,7 @@ Shape checked_axes(std::string_view op, const Axes& axes, std::size_t rank) {
   for (const std::int64_t given : *axes.list()) {
     const int axis = checked_axis(op, given, rank);
     if (std::ranges::find(result, axis) != result.end()) {
-      fail<IndexError>("{}: axis {} is given twice in {}", op, axis, *axes.list());
+      fail<AxisError>("{}: axis {} is given twice in {}", op, axis, *axes.list());
     }
     result.push_back(axis);
   }

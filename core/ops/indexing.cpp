@@ -110,6 +110,8 @@ Tensor indexed(const Tensor& x, std::span<const Index> indices) {
       case Kind::newaxis:
         indexer.add_axis(1, 0);
         break;
+      case Kind::tensor:
+        fail<IndexError>("index: expected integers and slices, got a tensor; see take");
       case Kind::ellipsis:
         indexer.keep_whole(x.rank() - named);
         break;
@@ -120,6 +122,9 @@ Tensor indexed(const Tensor& x, std::span<const Index> indices) {
 
 }  // namespace
 }  // namespace core
+
+Index::Index(Tensor tensor)
+    : kind_(Kind::tensor), tensor_(std::make_shared<const Tensor>(std::move(tensor))) {}
 
 Tensor Tensor::at(std::span<const Index> indices) const {
   Tensor view = core::indexed(*this, indices);

@@ -92,13 +92,13 @@ tenon_scalar checked_element(std::string_view op, const Scalar& value, DType dty
   }
   if (is_integer(dtype) && value.dtype() == float64) {
     if (!holds_truncated(dtype, value.as<double>())) {
-      fail<ValueError>("{}: {} is out of range for {}", op, value.as<double>(), dtype);
+      fail<OverflowError>("{}: {} is out of range for {}", op, value.as<double>(), dtype);
     }
   } else if (is_integer(dtype) && !holds(dtype, value)) {
-    fail<ValueError>("{}: {} is out of range for {}", op,
-                     value.dtype() == int64 ? std::to_string(value.as<std::int64_t>())
-                                            : std::to_string(value.as<std::uint64_t>()),
-                     dtype);
+    fail<OverflowError>("{}: {} is out of range for {}", op,
+                        value.dtype() == int64 ? std::to_string(value.as<std::int64_t>())
+                                               : std::to_string(value.as<std::uint64_t>()),
+                        dtype);
   }
   tenon_scalar element{};
   write_element(value, element.bytes, dtype);

@@ -90,8 +90,8 @@ Tensor transpose(const Tensor& x, const Axes& axes) {
   if (!axes.list()) {
     std::ranges::reverse(order);
   } else if (order.size() != x.shape().size()) {
-    core::fail<IndexError>("transpose: expected each of {} axes once, got {}", x.rank(),
-                           *axes.list());
+    core::fail<AxisError>("transpose: expected each of {} axes once, got {}", x.rank(),
+                          *axes.list());
   }
   return view_of(x, core::permuted(data(x), order));
 }

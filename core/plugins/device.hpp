@@ -3,6 +3,7 @@
 
 #include <tenon/plugin.h>
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <list>
@@ -43,16 +44,20 @@ class Counter {
 };
 
 struct Counters {
-  Counter calls, fused_ops, fallbacks, transfers, transferred_bytes, allocations, allocated_bytes;
+  std::array<Counter, kernel_slots.size()> calls;  ///< By slot.
+  Counter fused_ops, fallbacks, transfers, transferred_bytes, allocations, allocated_bytes;
 
   void add_allocation(std::int64_t bytes) {
     allocations.add();
     allocated_bytes.add(bytes);
   }
   void reset() {
-    for (Counter* counter : {&calls, &fused_ops, &fallbacks, &transfers, &transferred_bytes,
-                             &allocations, &allocated_bytes}) {
+    for (Counter* counter :
+         {&fused_ops, &fallbacks, &transfers, &transferred_bytes, &allocations, &allocated_bytes}) {
       counter->reset();
+    }
+    for (Counter& counter : calls) {
+      counter.reset();
     }
   }
 };

@@ -66,6 +66,13 @@ void add_params(const tenon_call& call, Writer& writer) {
     case TENON_SLOT_RANDN:
     case TENON_SLOT_RANDOM:
       return writer.add(params.random->stream_count, params.random->range);
+    case TENON_SLOT_CONVOLVE:
+      writer.add(params.convolve->kind, params.convolve->groups);
+      for (const std::int64_t* list :
+           {params.convolve->strides, params.convolve->dilations, params.convolve->paddings}) {
+        writer.add_array(list, params.convolve->rank);
+      }
+      return;
     case TENON_SLOT_NAMED:
       writer.add_array(params.named->name, std::strlen(params.named->name) + 1);
       return writer.add_array(params.named->attributes, params.named->attribute_count);

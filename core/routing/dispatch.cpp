@@ -155,7 +155,7 @@ class Walk {
   void report(Device& device, const Call& call, Trace::Time start) const {
     Reporter& reporter = route_.host().reporter();
     const bool fallback = has_failed() || route_.is_fallback(device);
-    device.counters.calls.add();
+    device.counters.calls[call.slot].add();
     if (job_.labels.size() > 1) {
       device.counters.fused_ops.add(std::ssize(job_.labels) - 1);
     }

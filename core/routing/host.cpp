@@ -71,7 +71,7 @@ Host::Host(Config config) : config_(in_force(std::move(config))), reporter_(conf
   if (!config_.trace_file.empty()) {
     trace_.emplace(config_);
   }
-  publish(std::move(scan));
+  publish(std::move(scan), config_.backend);
 }
 
 void Host::resolve_queues(const Preferences& scan) {
@@ -97,7 +97,21 @@ void Host::rescan() {
   }
   Preferences scan = list(load_plugins(config_, std::move(loaded)));
   if (scan.plugins != known) {
-    publish(std::move(scan));
+    publish(std::move(scan), preferences().selected);
+  }
+}
+
+void Host::select(std::string_view name) {
+  const std::lock_guard lock(scan_mutex_);
+  const Preferences& now = preferences();
+  // Each is kept for as long as the host, so switching back and forth must not make more.
+  const auto earlier = std::ranges::find_if(scans_, [&](const Preferences& scan) {
+    return scan.selected == name && scan.plugins == now.plugins;
+  });
+  if (earlier != scans_.end()) {
+    preferences_.store(&*earlier, std::memory_order_release);
+  } else {
+    publish({.plugins = now.plugins, .installed = now.installed, .named_ops = now.named_ops}, name);
   }
 }
 
@@ -125,8 +139,9 @@ Preferences Host::list(const std::vector<PluginFile>& files) {
   return scan;
 }
 
-void Host::publish(Preferences scan) {
-  scan.named = find(config_.backend, scan);
+void Host::publish(Preferences scan, std::string_view selected) {
+  scan.selected = selected;
+  scan.named = find(selected, scan);
   scan.preferred = find(config_.preferred_backend, scan);
   for (const std::string& name : config_.fallback_backends) {
     if (Device* fallback = find(name, scan)) {

@@ -27,6 +27,8 @@ struct Preferences {
   std::vector<InstalledBackend> installed;
   std::map<std::string, const tenon_named_op*, std::less<>> named_ops;
 
+  std::string selected;  ///< What `named` was called.
+
   // Null stands for `auto`.
   Device* named = nullptr;
   Device* preferred = nullptr;
@@ -59,6 +61,8 @@ class Host : public std::enable_shared_from_this<Host> {
   Reporter& reporter() { return reporter_; }
 
   void rescan();
+  /// Runtime::select_backend.
+  void select(std::string_view name);
 
   /// By name, alias or device, without opening it; null for "auto". Throws ConfigError.
   Device* find(std::string_view name) { return find(name, preferences()); }
@@ -74,7 +78,7 @@ class Host : public std::enable_shared_from_this<Host> {
   const PluginFile& plugin_named(const std::string& name, const Preferences& scan);
   const PluginFile& keep(const PluginFile& plugin);
   Preferences list(const std::vector<PluginFile>& files);
-  void publish(Preferences scan);
+  void publish(Preferences scan, std::string_view selected);
   void set_limits(Preferences& scan) const;
   void resolve_queues(const Preferences& scan);
   DeviceSettings settings_for(const PluginFile& plugin, std::optional<int> index);

@@ -49,7 +49,8 @@ std::string to_json(const Stats& stats) {
                               {"system_allocations", backend.system_allocations},
                               {"dispatches", backend.dispatches},
                               {"submissions", backend.submissions},
-                              {"compilations", backend.compilations}};
+                              {"compilations", backend.compilations},
+                              {"kernels", backend.kernels}};
   }
   for (const FallbackStats& fallback : stats.fallbacks) {
     json["fallbacks"].push_back({{"op", fallback.op},

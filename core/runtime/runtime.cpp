@@ -3,6 +3,7 @@
 
 #include "routing/host.hpp"
 #include "routing/request.hpp"
+#include "support/errors.hpp"
 #include "tensor/internal.hpp"
 
 namespace tenon {
@@ -55,7 +56,12 @@ PluginInfo describe(Host& host, const core::PluginFile& plugin) {
 
 void add_to(BackendStats& stats, const Device& device) {
   const core::Counters& counters = device.counters;
-  stats.calls += counters.calls.get();
+  for (std::size_t slot = 0; slot < kernel_slots.size(); ++slot) {
+    if (const std::int64_t calls = counters.calls[slot].get(); calls != 0) {
+      stats.calls += calls;
+      stats.kernels[std::string(kernel_slots[slot].name)] += calls;
+    }
+  }
   stats.fused_ops += counters.fused_ops.get();
   stats.fallbacks += counters.fallbacks.get();
   stats.transfers += counters.transfers.get();
@@ -88,6 +94,10 @@ Backend Runtime::backend() const { return Internal::backend(*this, nullptr); }
 Backend Runtime::backend(std::string_view name) const {
   return Internal::backend(*this, host_->find_available("backend", name));
 }
+
+void Runtime::select_backend(std::string_view name) const { host_->select(name); }
+
+std::string Runtime::selected_backend() const { return host_->preferences().selected; }
 
 std::vector<PluginInfo> Runtime::plugins() const {
   std::vector<PluginInfo> all;
@@ -122,6 +132,15 @@ void Runtime::reset_stats() const {
   for (Device* device : host_->devices()) {
     device->counters.reset();
   }
+}
+
+void Runtime::report_fallback(std::string_view op, std::string_view library,
+                              std::string_view reason) const {
+  if (config().on_fallback == FallbackPolicy::error) {
+    core::fail<FallbackError>("{}: on_fallback is error, and it would fall back to {}: {}", op,
+                              library, reason);
+  }
+  host_->reporter().fell_back({std::string(op), std::string(library), std::string(reason)}, false);
 }
 
 void Runtime::observe(std::function<void(const CallRecord&)> observer) const {

@@ -198,9 +198,9 @@ ExitStatus dispatch(const std::string& command, const Request& request, const ch
 }
 
 std::string_view kind_name(ErrorKind kind) {
-  constexpr std::array names{"shape",  "dtype",  "index",         "value",       "linalg",
-                             "config", "plugin", "out_of_memory", "device_lost", "io"};
-  static_assert(names.size() == static_cast<std::size_t>(ErrorKind::io) + 1);
+  constexpr std::array names{"shape",  "dtype",         "index",       "value", "linalg",  "config",
+                             "plugin", "out_of_memory", "device_lost", "io",    "gradient"};
+  static_assert(names.size() == static_cast<std::size_t>(ErrorKind::gradient) + 1);
   return names[static_cast<std::size_t>(kind)];
 }
 

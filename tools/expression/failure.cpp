@@ -10,7 +10,7 @@ template <int Kind = 0>
   if (kind == ErrorKind{Kind}) {
     throw TypedError<ErrorKind{Kind}>(message);
   }
-  if constexpr (ErrorKind{Kind} == ErrorKind::io) {
+  if constexpr (ErrorKind{Kind} == ErrorKind::gradient) {
     throw Error(kind, message);
   } else {
     throw_typed<Kind + 1>(kind, message);

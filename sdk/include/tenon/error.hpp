@@ -24,6 +24,7 @@ enum class ErrorKind {
   out_of_memory,  ///< The size is in the message.
   device_lost,    ///< The device will not work again.
   io,             ///< A file that cannot be read or written.
+  gradient,       ///< A gradient that cannot be computed.
 };
 
 class TENON_API Error : public std::runtime_error {
@@ -51,6 +52,19 @@ using PluginError = TypedError<ErrorKind::plugin>;
 using OutOfMemoryError = TypedError<ErrorKind::out_of_memory>;
 using DeviceLostError = TypedError<ErrorKind::device_lost>;
 using IoError = TypedError<ErrorKind::io>;
+using GradientError = TypedError<ErrorKind::gradient>;
+
+/// An axis that is out of range, or given twice.
+class TENON_API AxisError : public IndexError {
+ public:
+  using IndexError::IndexError;
+};
+
+/// A plain number that the dtype cannot hold.
+class TENON_API OverflowError : public ValueError {
+ public:
+  using ValueError::ValueError;
+};
 
 /// A call would have fallen back, and `on_fallback` is `error`.
 class TENON_API FallbackError : public PluginError {

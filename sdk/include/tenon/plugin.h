@@ -206,7 +206,10 @@ enum {
   X(ISINF, isinf, 94, 1, INEXACT, BOOL, FALSE, "whether any part is infinite") \
   X(ISFINITE, isfinite, 95, 1, INEXACT, BOOL, TRUE, "whether every part is finite") \
   X(SIGNBIT, signbit, 96, 1, FLOAT, BOOL, FLOAT64, "whether the sign bit is set") \
-  X(BITWISE_INVERT, bitwise_invert, 97, 1, BITS, SAME, REFUSE, "not x, bit by bit")
+  X(BITWISE_INVERT, bitwise_invert, 97, 1, BITS, SAME, REFUSE, "not x, bit by bit") \
+  X(ERF, erf, 98, 1, FLOAT, SAME, WIDEN, "the error function") \
+  X(ERFC, erfc, 99, 1, FLOAT, SAME, WIDEN, "1 - erf(x), accurate for large x") \
+  X(LGAMMA, lgamma, 100, 1, FLOAT, SAME, WIDEN, "the logarithm of the gamma function's magnitude")
 /* clang-format on */
 
 typedef uint16_t tenon_op;
@@ -346,6 +349,30 @@ typedef struct tenon_random_params {
   uint64_t range; /* For a uint64 output. 0 stands for 2^64. */
 } tenon_random_params;
 
+/* Three tensors, each with two axes and then `rank` spatial ones: the signal x (n, c, ...), the
+ * filters w (f, c / groups, ...) and the response y (n, f, ...). Along each spatial axis
+ *
+ *   y[n, f, o] = sum over c and k of w[f, c, k] x[n, g + c, o * stride + k * dilation - padding]
+ *
+ * where g is the first channel of filter f's group, and x is 0 outside its shape. The filters are
+ * neither reversed nor conjugated. The other two kinds are the transposes of this linear map. */
+typedef int32_t tenon_convolve_kind;
+enum {
+  TENON_CONVOLVE_RESPONSE = 0, /* x, w -> y */
+  TENON_CONVOLVE_SIGNAL = 1,   /* y, w -> x: each product y w is added where its x would be. */
+  TENON_CONVOLVE_FILTERS = 2   /* x, y -> w: each product x y is added where its w would be. */
+};
+
+typedef struct tenon_convolve_params {
+  uint32_t struct_size;
+  tenon_convolve_kind kind;
+  int32_t rank;             /* 1 to 3: the length of the three lists. */
+  int64_t groups;           /* Divides c and f. */
+  const int64_t* strides;   /* Positive. */
+  const int64_t* dilations; /* Positive. */
+  const int64_t* paddings;  /* Before the first element. Not negative. */
+} tenon_convolve_params;
+
 typedef struct tenon_named_params {
   uint32_t struct_size;
   const char* name;
@@ -363,7 +390,8 @@ typedef struct tenon_named_params {
   X(FFTFREQ, fftfreq, 9) X(MAP, map, 10) X(REDUCE, reduce, 11) X(SCAN, scan, 12) \
   X(MATMUL, matmul, 13) X(GATHER, gather, 14) X(SCATTER, scatter, 15) X(SORT, sort, 16) \
   X(RANDOM, random, 17) X(SOLVE, solve, 18) X(INV, inv, 19) X(DET, det, 20) \
-  X(NAMED, named, 21)
+  X(NAMED, named, 21) X(LU, lu, 22) X(QR, qr, 23) X(EIGH, eigh, 24) X(EIG, eig, 25) \
+  X(SVD, svd, 26) X(CONVOLVE, convolve, 27)
 /* clang-format on */
 
 typedef int32_t tenon_slot;
@@ -398,6 +426,7 @@ typedef struct tenon_call {
     const tenon_fftfreq_params* fftfreq;
     const tenon_random_params* random;
     const tenon_named_params* named;
+    const tenon_convolve_params* convolve;
   } params;
 } tenon_call;
 
@@ -588,8 +617,8 @@ typedef struct tenon_plugin {
   tenon_kernel stack;
   /* a (..., n, n) -> l (..., n, n), info (...) int32. Reads a's lower triangle and the real part of
    * its diagonal; zeroes l's upper triangle. info is 0, or the order of the first leading minor
-   * whose pivot is not positive (NaN is not), and that l is then unspecified. Like `solve`, `inv`,
-   * `det` and `fft`, it meets only float32, float64, complex64 and complex128. */
+   * whose pivot is not positive (NaN is not), and that l is then unspecified. Like `fft` and the
+   * other decompositions, it meets only float32, float64, complex64 and complex128. */
   tenon_kernel cholesky;
   /* -> y, float32 or float64 normals, by `params.random`. */
   tenon_kernel randn;
@@ -638,6 +667,35 @@ typedef struct tenon_plugin {
   tenon_kernel det;
   /* xs... -> y, one of `named_ops`, by `params.named`. The dtypes may differ. */
   tenon_kernel named;
+
+  /* a (..., n, n) -> lu (..., n, n), pivots (..., n) int32, with partial pivoting. Step i swapped
+   * row i with row pivots[i], counted from 0. lu holds U and, below the diagonal, L without its
+   * ones. A pivot of 0 is no error: its column is left undivided. */
+  tenon_kernel lu;
+  /* a (..., m, n) -> r (..., k, n), and if there is a second output q (..., m, k), with q r = a.
+   * k is min(m, n), or with q it may be m. q's columns are orthonormal. r is upper triangular, with
+   * a real diagonal whose signs are unspecified. */
+  tenon_kernel qr;
+
+  /* The next three iterate. Their info (...) int32 is 0, or 1 for a matrix on which they did not
+   * converge or that they read a NaN or an infinity from; its other results are then unspecified.
+   * The outputs after info are there only if they are wanted. Each vector has length 1, and its
+   * sign or phase is unspecified. */
+
+  /* a (..., n, n) -> w (..., n), info, v (..., n, n), with a v = v diag(w). a is Hermitian and read
+   * as by `cholesky`. w is real and ascending, and v's columns are orthonormal. */
+  tenon_kernel eigh;
+  /* a (..., n, n) -> w (..., n), info, v (..., n, n), with a v = v diag(w). w and v are complex, of
+   * a's precision, and in any order. For a real a, the values that are not real come in exactly
+   * conjugate pairs. */
+  tenon_kernel eig;
+  /* a (..., m, n) -> s (..., k), info, u (..., m, k), vh (..., k, n), with u diag(s) vh = a and
+   * k = min(m, n). s is real and descending. u and vh may instead both be square, and are then
+   * completed to unitary matrices. */
+  tenon_kernel svd;
+  /* Two tensors -> the third, by `params.convolve`; float or complex. 16-bit floats accumulate in
+   * float32 or wider. Lowered to `matmul` and `map`. */
+  tenon_kernel convolve;
 } tenon_plugin;
 
 #if defined(_WIN32)

@@ -90,6 +90,8 @@ struct BackendStats {
   std::int64_t dispatches = 0;          ///< Kernels that it has launched on its device.
   std::int64_t submissions = 0;         ///< Batches of work that it has handed to a driver.
   std::int64_t compilations = 0;        ///< Kernels that no cache had.
+  /// `calls`, by the plugin's kernel that served them: "map", "fft", "eigh", ...
+  std::map<std::string, std::int64_t> kernels;
 };
 
 struct FallbackStats {

@@ -44,6 +44,12 @@ class TENON_API Runtime {
   /// if it is unavailable.
   [[nodiscard]] Backend backend(std::string_view name) const;
 
+  /// Names another backend in the configuration's place, or "auto", for all threads and for the
+  /// tensors that exist. `config()` and `params` stay as they were. Throws ConfigError.
+  void select_backend(std::string_view name) const;
+  /// The name in force: "auto", or as it was given.
+  [[nodiscard]] std::string selected_backend() const;
+
   /// Every file in the plugin folders, and `reference`. This opens each device.
   [[nodiscard]] std::vector<PluginInfo> plugins() const;
 
@@ -56,6 +62,10 @@ class TENON_API Runtime {
 
   [[nodiscard]] Stats stats() const;
   void reset_stats() const;
+  /// For a binding that is about to have another library do `op`. Counts that as a fallback, under
+  /// `on_fallback`: so it may warn, or throw FallbackError.
+  void report_fallback(std::string_view op, std::string_view library,
+                       std::string_view reason) const;
 
   /// Calls `observer` after each kernel, on the thread that ran it; `{}` ends that. The observer
   /// may not call Tenon.

@@ -36,7 +36,8 @@ enum {
   TENON_LINALG_ERROR = 20,
   TENON_CONFIG_ERROR = 21,
   TENON_PLUGIN_ERROR = 22,
-  TENON_IO_ERROR = 23
+  TENON_IO_ERROR = 23,
+  TENON_GRADIENT_ERROR = 24
 };
 
 /* For an optional argument that is left out: a length, bound, step or diagonal, and a dtype. As

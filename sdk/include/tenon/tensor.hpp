@@ -111,9 +111,10 @@ class TENON_API Tensor {
   /// The tensor's own memory on the host, without a copy, to read or write.
   [[nodiscard]] HostAccess access() const;
 
-  /// NumPy's basic indexing: `x[2]`, `x[{slice(1, 5), ellipsis, 0}]`. The result is a view, except
-  /// that an integer for every axis gives a 0-d copy. Throws IndexError.
-  Tensor operator[](Index index) const { return at({&index, 1}); }
+  /// NumPy's indexing: `x[2]`, `x[{slice(1, 5), ellipsis, 0}]`, `x[x > 0]`, `x[{rows, columns}]`.
+  /// The result is a view, except that a tensor among the indices gives a copy, and an integer for
+  /// every axis a 0-d copy. Throws IndexError.
+  Tensor operator[](const Index& index) const { return at({&index, 1}); }
   Tensor operator[](std::initializer_list<Index> indices) const { return at(indices); }
   [[nodiscard]] Tensor at(std::span<const Index> indices) const;
 
@@ -125,6 +126,24 @@ class TENON_API Tensor {
   /// Python's `x[indices] = value`.
   void set(std::initializer_list<Index> indices, Operand value) const;
   void set(std::span<const Index> indices, Operand value) const;
+
+  // Gradients. autograd.hpp has the rest. These throw GradientError.
+
+  [[nodiscard]] bool requires_grad() const;
+  /// Makes this a leaf whose `grad` is filled in by `backward`, or stops that. Only a float or
+  /// complex tensor can be one.
+  const Tensor& requires_grad_(bool wanted = true) const;  // NOLINT(readability-identifier-naming)
+  /// False for the result of a recorded op.
+  [[nodiscard]] bool is_leaf() const;
+  /// The same elements, in the same storage, outside any graph.
+  [[nodiscard]] Tensor detach() const;
+  /// Adds this tensor's gradient to the `grad` of every leaf that it came from. `gradient` may be
+  /// left out if this is one real number. Saved tensors are freed, unless `retain_graph`.
+  void backward(const Tensor& gradient = {}, bool retain_graph = false) const;
+  /// A leaf's gradient so far. Holds nothing until a `backward` has reached it.
+  [[nodiscard]] Tensor grad() const;
+  /// `{}` clears it.
+  void set_grad(const Tensor& gradient) const;
 
   // Shorthand for the free functions of the same names.
   [[nodiscard]] Tensor astype(DType dtype) const;

@@ -282,6 +282,9 @@ inline constexpr auto tanh = [](auto x) { return std::tanh(x); };
 inline constexpr auto asinh = [](auto x) { return std::asinh(x); };
 inline constexpr auto acosh = [](auto x) { return std::acosh(x); };
 inline constexpr auto atanh = [](auto x) { return std::atanh(x); };
+inline constexpr auto erf = [](auto x) { return std::erf(x); };
+inline constexpr auto erfc = [](auto x) { return std::erfc(x); };
+inline constexpr auto lgamma = [](auto x) { return std::lgamma(x); };
 inline constexpr auto atan2 = []<class T>(T x, T y) { return std::atan2(x, y); };
 inline constexpr auto hypot = []<class T>(T x, T y) { return std::hypot(x, y); };
 
