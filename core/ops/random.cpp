@@ -14,21 +14,21 @@ namespace core {
 namespace {
 
 /// An equal share of `shape` from each generator.
-Tensor draw(const Request& request, tenon_slot slot, std::span<Generator> generators,
+Tensor draw(const Request& request, tenon_slot slot, std::span<Generator* const> generators,
             const Shape& shape, DType dtype, std::uint64_t range = 0) {
   const std::int64_t elements = checked_bytes(request.op(), shape, dtype) / itemsize(dtype);
   const std::int64_t per_block = dtype == uint64 ? 1 : 16 / itemsize(dtype);
   SmallVector<tenon_stream, 1> streams;
   streams.reserve(generators.size());
-  for (Generator& generator : generators) {
+  for (Generator* generator : generators) {
     const std::int64_t share = elements / std::ssize(generators);
-    streams.push_back(generator.advance((share + per_block - 1) / per_block));
+    streams.push_back(generator->advance((share + per_block - 1) / per_block));
   }
   const tenon_random_params params{sizeof params, streams.data(), std::ssize(generators), range};
   return compute(request, {slot, {}, &params, shape, dtype});
 }
 
-Tensor normals(std::span<Generator> generators, const Shape& shape, DType dtype) {
+Tensor normals(std::span<Generator* const> generators, const Shape& shape, DType dtype) {
   const Request request = make_request("randn", TENON_SLOT_RANDN);
   if (!is_inexact(dtype)) {
     fail<DTypeError>("randn: expected a float or complex dtype, got {}", dtype);
@@ -56,10 +56,19 @@ std::optional<Scalar> before(const Scalar& high) {
 }  // namespace core
 
 Tensor randn(Generator& generator, const Shape& shape, DType dtype) {
-  return core::normals({&generator, 1}, shape, dtype);
+  return core::normals(std::array{&generator}, shape, dtype);
 }
 
 Tensor randn(std::span<Generator> generators, const Shape& shape, DType dtype) {
+  std::vector<Generator*> pointers;
+  pointers.reserve(generators.size());
+  for (Generator& generator : generators) {
+    pointers.push_back(&generator);
+  }
+  return randn(pointers, shape, dtype);
+}
+
+Tensor randn(std::span<Generator* const> generators, const Shape& shape, DType dtype) {
   if (shape.empty() || shape[0] != std::ssize(generators)) {
     core::fail<ShapeError>("randn: expected a row for each of {} generators, got shape {}",
                            generators.size(), shape);
@@ -73,8 +82,8 @@ Tensor rand(Generator& generator, const Shape& shape, DType dtype) {
     core::fail<DTypeError>("rand: expected a float dtype, got {}", dtype);
   }
   const core::Composite parts(request);
-  Tensor uniform =
-      core::draw(request, TENON_SLOT_RANDOM, {&generator, 1}, shape, core::working_dtype(dtype));
+  Tensor uniform = core::draw(request, TENON_SLOT_RANDOM, std::array{&generator}, shape,
+                              core::working_dtype(dtype));
   if (!is_half(dtype)) {
     return uniform;
   }
@@ -98,7 +107,7 @@ Tensor randint(Generator& generator, Scalar low, Scalar high, const Shape& shape
   }
   const core::Composite parts(request);
   const auto first = low.as<std::uint64_t>();
-  Tensor offsets = core::draw(request, TENON_SLOT_RANDOM, {&generator, 1}, shape, uint64,
+  Tensor offsets = core::draw(request, TENON_SLOT_RANDOM, std::array{&generator}, shape, uint64,
                               high.as<std::uint64_t>() - first);
   return asarray(first == 0 ? offsets : std::move(offsets) + first, dtype);
 }

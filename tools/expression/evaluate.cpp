@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "arithmetic.hpp"
 #include "failure.hpp"
 #include "functions.hpp"
 #include "operators.hpp"
@@ -45,7 +46,7 @@ std::string advice_for_unknown(std::string_view name, const Variables& variables
   for (const auto& constant : constants()) {
     known.push_back(constant.first);
   }
-  std::ranges::copy(dtype_names(), std::back_inserter(known));
+  std::ranges::copy(functions::dtype_names(), std::back_inserter(known));
   std::string nearest = suggestion(name, known);
   if (!nearest.empty()) {
     return nearest;
@@ -62,7 +63,7 @@ Value look_up(std::string_view name, const Variables& variables) {
       return std::move(value);
     }
   }
-  if (const std::optional<DType> dtype = find_dtype(name)) {
+  if (const std::optional<DType> dtype = functions::find_dtype(name)) {
     return {*dtype};
   }
   throw ValueError("unknown name " + quoted(name) + advice_for_unknown(name, variables));

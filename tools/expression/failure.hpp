@@ -4,9 +4,13 @@
 #include <string>
 #include <string_view>
 #include <tenon/error.hpp>
-#include <vector>
+
+#include "functions/spelling.hpp"
 
 namespace tenon::expression {
+
+using functions::quoted;
+using functions::suggestion;
 
 /// An error at a byte of the text. `evaluate` turns it into a typed one with `raise`.
 struct Failure {
@@ -16,10 +20,5 @@ struct Failure {
 };
 
 [[noreturn]] void raise(const Failure& failure, std::string_view text);
-
-std::string quoted(std::string_view text);
-
-/// "; did you mean 'mean'?", or nothing if no candidate is near.
-std::string suggestion(std::string_view wrong, const std::vector<std::string_view>& candidates);
 
 }  // namespace tenon::expression

@@ -4,9 +4,12 @@
 #include <string_view>
 #include <vector>
 
-#include "arguments.hpp"
+#include "functions/function.hpp"
 
 namespace tenon::expression {
+
+using functions::Argument;
+using functions::Value;
 
 std::vector<std::string_view> function_names();
 

@@ -5,11 +5,15 @@
 #include <tenon/arrange.hpp>
 #include <tenon/views.hpp>
 
+#include "arithmetic.hpp"
 #include "failure.hpp"
 #include "functions.hpp"
 
 namespace tenon::expression {
 namespace {
+
+using functions::None;
+using functions::to;
 
 using Meaning = std::pair<std::string_view, std::string_view>;
 

@@ -3,9 +3,12 @@
 
 #include <string_view>
 
-#include "value.hpp"
+#include "functions/value.hpp"
 
 namespace tenon::expression {
+
+using functions::Sequence;
+using functions::Value;
 
 Value apply_unary(std::string_view symbol, Value x);
 Value apply_binary(std::string_view symbol, Value x, Value y);

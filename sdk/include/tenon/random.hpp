@@ -38,6 +38,8 @@ TENON_API std::vector<Generator> spawn_rngs(std::uint64_t seed, std::int64_t cou
 TENON_API Tensor randn(Generator& generator, const Shape& shape, DType dtype = float64);
 /// Row i is what generator i alone would give. Throws ShapeError unless shape[0] counts them.
 TENON_API Tensor randn(std::span<Generator> generators, const Shape& shape, DType dtype = float64);
+TENON_API Tensor randn(std::span<Generator* const> generators, const Shape& shape,
+                       DType dtype = float64);
 
 /// Uniform in [0, 1), of a float dtype.
 TENON_API Tensor rand(Generator& generator, const Shape& shape, DType dtype = float64);

@@ -139,7 +139,8 @@ class TENON_API Tensor {
   [[nodiscard]] Tensor detach() const;
   /// Adds this tensor's gradient to the `grad` of every leaf that it came from. `gradient` may be
   /// left out if this is one real number. Saved tensors are freed, unless `retain_graph`.
-  void backward(const Tensor& gradient = {}, bool retain_graph = false) const;
+  void backward() const { backward(Tensor()); }
+  void backward(const Tensor& gradient, bool retain_graph = false) const;
   /// A leaf's gradient so far. Holds nothing until a `backward` has reached it.
   [[nodiscard]] Tensor grad() const;
   /// `{}` clears it.

@@ -1,11 +1,9 @@
-// Python's own numbers, and their arithmetic where no tensor takes part.
+// One of Python's own numbers.
 #pragma once
 
 #include <complex>
-#include <string_view>
-#include <tenon/scalar.hpp>
 
-namespace tenon::expression {
+namespace tenon::functions {
 
 /// Wide enough for steps such as 2**64 - 1 on the way to a 64-bit value.
 using Integer = __int128;
@@ -28,12 +26,4 @@ struct Number {
   std::complex<double> value;
 };
 
-// These throw ValueError, or DTypeError for an operator that the kind lacks.
-
-/// A literal without a sign: 12, 1_000, 0xff, 2.5e-3, 1j.
-Number parse_number(std::string_view literal);
-Number apply_unary(std::string_view symbol, const Number& x);
-Number apply_binary(std::string_view symbol, const Number& x, const Number& y);
-Scalar to_scalar(const Number& number);
-
-}  // namespace tenon::expression
+}  // namespace tenon::functions

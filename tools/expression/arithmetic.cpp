@@ -1,4 +1,4 @@
-#include "number.hpp"
+#include "arithmetic.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -243,18 +243,6 @@ Number apply_binary(std::string_view symbol, const Number& x, const Number& y) {
   }
   return symbol == "**" ? real_power(left, right)
                         : Number::of_real(field_arithmetic(symbol, left, right, kind));
-}
-
-Scalar to_scalar(const Number& number) {
-  if (!number.is_exact()) {
-    return number.kind == Kind::real ? Scalar(number.value.real()) : Scalar(number.value);
-  }
-  if (number.kind == Kind::boolean) {
-    return number.integer != 0;
-  }
-  check_fits(number.integer >= INT64_MIN && number.integer <= UINT64_MAX);
-  return number.integer < 0 ? Scalar(static_cast<std::int64_t>(number.integer))
-                            : Scalar(static_cast<std::uint64_t>(number.integer));
 }
 
 }  // namespace tenon::expression

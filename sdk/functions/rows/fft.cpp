@@ -1,0 +1,49 @@
+#include <tenon/creation.hpp>
+#include <tenon/fft.hpp>
+
+#include "functions/rows/rows.hpp"
+
+namespace tenon::functions {
+namespace {
+
+template <Tensor (*Transform)(const Tensor&, const FftOptions&)>
+Tensor along_one(const Tensor& x, MaybeInt n, Int axis, Norm norm) {
+  return Transform(x, {n, axis, norm});
+}
+
+template <auto Transform>
+Tensor along_several(const Tensor& x, std::optional<Shape> shape, const Axes& axes, Norm norm) {
+  return Transform(x, {std::move(shape), axes, norm});
+}
+
+template <auto Frequencies>
+Tensor frequencies(Int n, double spacing, MaybeDType dtype) {
+  return asarray(Frequencies(n, spacing), dtype);
+}
+
+}  // namespace
+
+void add_fft(Table& table) {
+  table.add("fft.fft(x|a, n=None, axis=-1, norm='backward')", "The discrete Fourier transform.",
+            along_one<fft>);
+  table.add("fft.ifft(x|a, n=None, axis=-1, norm='backward')", "The inverse of fft.",
+            along_one<ifft>);
+  table.add("fft.rfft(x|a, n=None, axis=-1, norm='backward')",
+            "The first n // 2 + 1 bins of a real signal's transform.", along_one<rfft>);
+  table.add("fft.irfft(x|a, n=None, axis=-1, norm='backward')", "The inverse of rfft.",
+            along_one<irfft>);
+  table.add("fft.fftn(x|a, s|shape=None, axes=None, norm='backward')", "fft along several axes.",
+            along_several<fftn>);
+  table.add("fft.ifftn(x|a, s|shape=None, axes=None, norm='backward')", "The inverse of fftn.",
+            along_several<ifftn>);
+  table.add("fft.rfftn(x|a, s|shape=None, axes=None, norm='backward')",
+            "rfft along the last of several axes, and fft along the others.", along_several<rfftn>);
+  table.add("fft.irfftn(x|a, s|shape=None, axes=None, norm='backward')", "The inverse of rfftn.",
+            along_several<irfftn>);
+  table.add("fft.fftfreq(n, d|spacing=1.0, *, dtype=None, device=None)",
+            "The frequency of each bin of fft.", frequencies<fftfreq>);
+  table.add("fft.rfftfreq(n, d|spacing=1.0, *, dtype=None, device=None)",
+            "The frequency of each bin of rfft.", frequencies<rfftfreq>);
+}
+
+}  // namespace tenon::functions
