@@ -5,6 +5,7 @@
 #include <tenon/arrange.hpp>
 #include <tenon/backend.hpp>
 #include <tenon/config.hpp>
+#include <tenon/convolution.hpp>
 #include <tenon/creation.hpp>
 #include <tenon/dtype.hpp>
 #include <tenon/elementwise.hpp>
