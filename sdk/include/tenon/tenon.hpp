@@ -11,11 +11,16 @@
 #include <tenon/elementwise.hpp>
 #include <tenon/error.hpp>
 #include <tenon/fft.hpp>
+#include <tenon/grids.hpp>
 #include <tenon/io.hpp>
 #include <tenon/linalg.hpp>
+#include <tenon/manipulation.hpp>
 #include <tenon/named.hpp>
 #include <tenon/random.hpp>
 #include <tenon/reductions.hpp>
+#include <tenon/reshaping.hpp>
 #include <tenon/runtime.hpp>
+#include <tenon/searching.hpp>
 #include <tenon/tensor.hpp>
 #include <tenon/views.hpp>
+#include <tenon/writing.hpp>
