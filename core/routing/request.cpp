@@ -36,6 +36,7 @@ Device* inspect(std::span<const Tensor* const> operands, Request& request) {
       fail<ValueError>("{}: expected tensors of one runtime, got two different ones", request.op());
     }
     request.host = &tensor.storage->host();
+    request.has_tracked_operand |= tensor.is_tracked();
     // Between two ties, a device with its own memory wins: its data is the dearer to move.
     Device* device = tensor.placement.is_tied ? tensor.placement.device : nullptr;
     if (device != nullptr &&

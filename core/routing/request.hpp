@@ -35,6 +35,9 @@ struct Request {
   Rule rule = Rule::automatic;
   Label label;
   std::shared_ptr<Host> keeps_host;  ///< Set when no operand does that.
+  bool has_tracked_operand = false;
+  /// A kernel has run on such operands, and nothing has recorded it.
+  mutable bool lacks_derivative = false;
 
   /// The name for error messages.
   [[nodiscard]] std::string_view op() const { return label.called(); }
@@ -42,7 +45,11 @@ struct Request {
   /// A dense view of a new storage, which has no memory yet.
   [[nodiscard]] View new_view(const Shape& shape, DType dtype) const;
   [[nodiscard]] Tensor result(View view) const {
-    return Internal::tensor(std::move(view), placement());
+    Tensor tensor = Internal::tensor(std::move(view), placement());
+    if (lacks_derivative) {
+      deny_gradient(tensor, op());
+    }
+    return tensor;
   }
 };
 

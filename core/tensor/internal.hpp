@@ -8,6 +8,7 @@
 #include <tenon/runtime.hpp>
 #include <tenon/tensor.hpp>
 
+#include "tensor/edge.hpp"
 #include "tensor/view.hpp"
 
 namespace tenon::core {
@@ -41,6 +42,19 @@ struct TensorData : View {
   bool is_writable = true;
   bool is_element_copy = false;  ///< From `x[i]`: writing to it would not reach x.
   std::atomic<int> references{1};
+
+  /// Whether it requires gradients.
+  [[nodiscard]] bool is_tracked() const { return static_cast<bool>(root->edge); }
+
+  // core/autograd looks after the rest.
+
+  /// What this is a view of, which is no view itself. A write to either changes both graphs.
+  Tensor base;
+  /// The base; but this itself if it has none, or is a view that is outside its base's graph.
+  TensorData* root = this;
+  Edge edge;
+  /// How often the root's edge has been replaced. A view's edge holds while the two agree.
+  std::uint32_t generation = 0;
 };
 
 struct Internal {
@@ -66,6 +80,14 @@ struct Internal {
     return result;
   }
 
+  /// Another handle to it.
+  static Tensor share(const TensorData& tensor) {
+    Tensor result;
+    result.data_ = const_cast<TensorData*>(&tensor);
+    result.data_->references.fetch_add(1, std::memory_order_relaxed);
+    return result;
+  }
+
   static Tensor* expiring(const Operand& operand) { return operand.expiring_; }
 
   /// A copy that keeps the right to empty the tensor, for an operand's last use.
@@ -86,12 +108,7 @@ struct Internal {
 
 inline const TensorData& data(const Tensor& tensor) { return Internal::data(tensor); }
 
-/// Another view of x's storage, with x's placement and rights.
-inline Tensor view_of(const Tensor& x, View view) {
-  Tensor result = Internal::tensor(std::move(view), data(x).placement);
-  Internal::data(result).is_writable = data(x).is_writable;
-  Internal::data(result).is_element_copy = data(x).is_element_copy;
-  return result;
-}
+/// Another view of x's storage, with x's placement and rights. Its gradient flows to x.
+Tensor view_of(const Tensor& x, View view);
 
 }  // namespace tenon::core

@@ -1,5 +1,6 @@
 // A storage's memory in the hands of outsiders.
 #include <algorithm>
+#include <string_view>
 
 #include "support/errors.hpp"
 #include "tensor/storage.hpp"
@@ -12,6 +13,9 @@ void* Storage::lend(Device* device) {
   if (uses_host(device) || bytes_ == 0) {
     lent = fetch(nullptr);
     history.note_read();
+    if (!is_lent() && savers != 0) {
+      lent_fingerprint_ = fingerprint();
+    }
     if (home() != nullptr && guests_ == nullptr) {
       const auto* first = static_cast<const std::byte*>(lent);
       guests_ = std::make_unique<Guests>(Guests{0, {first, first + bytes_}});
@@ -26,6 +30,7 @@ void* Storage::lend(Device* device) {
     lent = fetch(device);
     make_only_copy(device);
     home_ = device;
+    note_change();  // There is no cheap way to see what happens to it there.
   }
   version_ = 0;
   ++loans_;
@@ -41,10 +46,31 @@ void Storage::end_loan(Device* device) noexcept {
   }
   if (--loans_ == 0) {
     home_ = nullptr;
+    look_for_outside_changes();
+    lent_fingerprint_.reset();
     if (!taken) {
       spoil(taken.error().what());
     }
   }
+}
+
+std::size_t Storage::fingerprint() const {
+  return std::hash<std::string_view>()(
+      {static_cast<const char*>(on_host_.get()), static_cast<std::size_t>(bytes_)});
+}
+
+void Storage::look_for_outside_changes() {
+  if (lent_fingerprint_ && savers != 0 && *lent_fingerprint_ != fingerprint()) {
+    note_change();
+  }
+}
+
+std::uint64_t Storage::changes() {
+  if (is_lent()) {
+    const Hold held = hold();
+    look_for_outside_changes();
+  }
+  return changes_;
 }
 
 /// Only the span that has changed, so that merely looking undoes nothing that was done at home.

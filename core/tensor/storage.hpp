@@ -9,6 +9,7 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "plugins/buffer.hpp"
@@ -111,6 +112,12 @@ class Storage {
   /// tenon_view::version.
   std::uint64_t version();
 
+  /// Differs from an earlier answer if the value has been written to since. What an outsider
+  /// writes counts too, if there were `savers` when the loan began.
+  std::uint64_t changes();
+  /// The tensors of it that are saved for a backward pass.
+  std::atomic<int> savers{0};
+
   /// Notes a deferred value that reads this one. False if this is lent, and so cannot be read late.
   bool add_reader(const std::shared_ptr<Storage>& reader);
   /// Those that have not been computed yet.
@@ -170,6 +177,9 @@ class Storage {
   void take_guests_changes();
   void show_guests();
   void drop_finished_readers();
+  void note_change() { changes_ = changes_ + 1; }
+  [[nodiscard]] std::size_t fingerprint() const;
+  void look_for_outside_changes();
 
   std::shared_ptr<Host> host_;  // First, so that the devices outlive the buffers.
   std::int64_t bytes_;
@@ -190,6 +200,8 @@ class Storage {
   std::int64_t moved_in_parts_ = 0;
   std::vector<std::weak_ptr<Storage>> readers_;
   std::atomic<std::uint64_t> version_{0};
+  Hint<std::uint64_t> changes_;
+  std::optional<std::size_t> lent_fingerprint_;
 
   /// A tiny value lives here, which saves an allocation.
   alignas(16) std::array<std::byte, 256> tiny_;

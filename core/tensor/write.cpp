@@ -21,6 +21,7 @@ Write::Write(const View& view, Device* device, WriteKind kind, Damage& damage)
       damage_(damage),
       hold_(storage_.hold()) {
   storage_.version_.store(0, std::memory_order_relaxed);
+  storage_.note_change();
   if (place_ != nullptr) {
     prepare_on_device();
     return;

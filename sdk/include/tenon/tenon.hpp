@@ -3,6 +3,7 @@
 
 #include <tenon/archive.hpp>
 #include <tenon/arrange.hpp>
+#include <tenon/autograd.hpp>
 #include <tenon/backend.hpp>
 #include <tenon/config.hpp>
 #include <tenon/convolution.hpp>
