@@ -9,6 +9,7 @@
 #include <concepts>
 #include <limits>
 #include <numbers>
+#include <tenon/plugin/log_gamma.hpp>
 
 #include "reference/wide.hpp"
 
@@ -25,8 +26,10 @@ using std::acos, std::acosh, std::asin, std::asinh, std::atan, std::atan2, std::
 using std::ceil, std::floor, std::trunc;
 using std::conj, std::copysign, std::hypot, std::signbit, std::sqrt;
 using std::cos, std::cosh, std::sin, std::sinh, std::tan, std::tanh;
-using std::erf, std::erfc, std::lgamma;
+using std::erf, std::erfc;
 using std::exp, std::expm1, std::log, std::log10, std::log1p, std::log2;
+
+inline double lgamma(double x) { return plugin::log_gamma(x); }
 
 // ---- Classes and order ----
 

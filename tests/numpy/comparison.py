@@ -1,7 +1,8 @@
 """Evaluates one expression with both NumPy and Tenon, and compares the results."""
 
+import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,24 @@ import pytest
 from driver import Array, Driver, TenonError
 from numpy.typing import ArrayLike
 
+
+def from_math(function: Callable[[float], float]) -> Callable[[Array], Array]:
+    """One of Python's real functions that NumPy lacks, with the dtypes of `np.cbrt`."""
+
+    def element(x: float) -> float:
+        try:
+            return function(float(x))
+        except (ValueError, OverflowError):  # Only lgamma raises, where it is infinite.
+            return math.inf
+
+    return lambda x: np.vectorize(element, [float])(x).astype(np.cbrt(x).dtype)
+
+
 NAMES = {
     **{name: getattr(np, name) for name in np.__all__},
     **{name: getattr(np.fft, name) for name in np.fft.__all__},
     **{name: getattr(np.linalg, name) for name in ("cholesky", "solve", "inv", "det")},
+    **{name: from_math(getattr(math, name)) for name in ("erf", "erfc", "lgamma")},
     "real_part": np.real,
     "imag_part": np.imag,
 }

@@ -31,7 +31,7 @@ ARITY = {
 }
 del ARITY["make_complex"]  # NumPy has none.
 
-ROUNDED = re.compile(r"a?(sin|cos|tan)h?|exp.*|log(\d.*|addexp)?|atan2|hypot|pow")
+ROUNDED = re.compile(r"a?(sin|cos|tan)h?|exp.*|log(\d.*|addexp)?|atan2|hypot|pow|erf")
 ROUNDED_IF_COMPLEX = re.compile(r"multiply|divide|square|reciprocal|abs|sign|sqrt")
 
 
@@ -59,6 +59,10 @@ def tolerance(name, dtype, x, y=None):
         return {"ulps": 8, "scale": abs(x**y) * condition, "signs": False}
     if dtype in COMPLEX and (ROUNDED.fullmatch(name) or ROUNDED_IF_COMPLEX.fullmatch(name)):
         return {"ulps": 8}
+    if name == "erfc":
+        return {"ulps": 8}
+    if name == "lgamma":  # Python's own has an absolute error, of about 10 epsilons.
+        return {"ulps": 16, "scale": 1}
     if name == "floor_divide":
         return {"ulps": 2}  # Exact, unless the quotient is too large to have a fraction.
     return {"ulps": 3} if ROUNDED.fullmatch(name) else {}
@@ -147,6 +151,23 @@ def test_complex_functions_do_not_square_tiny_or_huge_parts(tenon, expression, d
         sizes.append(info.smallest_normal / 1e3)
     x, y = np.array(sizes, info.dtype)[:, None] * ordinary(dtype, 2, 1, 21)
     tenon.check(expression, ulps=8, x=x, y=y)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_erf_and_erfc_keep_their_digits_up_to_underflow(tenon, dtype):
+    x = np.linspace(-6, 28, 20_001, dtype=dtype)
+    tenon.check("erf(x)", ulps=2, x=x)
+    tenon.check("erfc(x)", ulps=8, x=x)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_lgamma_is_accurate_beside_its_zeros(tenon, dtype):
+    t = np.finfo(dtype).eps.astype(np.longdouble) * np.arange(-8, 9, 2)
+    slope, curvature = -np.euler_gamma, np.pi**2 / 6
+    for zero in (1, 2):
+        expected = (slope * t + curvature * t**2 / 2).astype(dtype)
+        tenon.check("lgamma(x)", expected, ulps=4, x=(zero + t).astype(dtype))
+        slope, curvature = slope + 1, curvature - 1
 
 
 @pytest.mark.parametrize("dtype", SIGNED)

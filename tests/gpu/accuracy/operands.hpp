@@ -27,6 +27,14 @@ class Operands {
       const Real base = below(2) == 0 ? between(0.5, 2) : std::abs(any());
       return {{base, 0}, {static_cast<Real>(any_logarithm() / std::log(base)), 0}};
     }
+    if (function == "real_erfc" && below(2) == 0) {
+      return {{between(0, Limits::digits > 24 ? 28 : 11), 0}, {}};
+    }
+    if (function == "real_lgamma" && below(2) == 0) {
+      // Its zeros and poles are at or near whole numbers.
+      const Real step = octaves(-Limits::digits, -1) * (below(2) == 0 ? 1 : -1);
+      return {{static_cast<Real>(below(16) - 12) + step, 0}, {}};
+    }
     if (function == "complex_pow") {
       const Parts<Real> whole{static_cast<Real>(below(199) - 99), 0};
       return {any_complex(), below(2) == 0 ? whole : Parts<Real>{between(-4, 4), between(-4, 4)}};

@@ -28,6 +28,11 @@ Wide scale_of_log_of_sum(WideComplex x, WideComplex y) {
   return std::abs(std::max(x.real(), y.real())) + ((1 + gap) * std::log1p(std::exp(-gap)));
 }
 
+/// The terms of the reflection formula cancel at the zeros below -2.
+Wide scale_of_log_gamma(WideComplex x, WideComplex /*unused*/) {
+  return x.real() < 0 ? 1 + std::lgamma(1 - x.real()) : 0;
+}
+
 Wide scale_of_power(WideComplex x, WideComplex y) {
   return std::abs(std::pow(x, y)) * (1 + (std::abs(y) * (1 + std::abs(std::log(x)))));
 }
@@ -82,6 +87,9 @@ std::vector<Oracle> oracles() {
       {"real_expm1", 1.5, OF_REAL(std::expm1(x))},
       {"real_log1p", 1.5, OF_REAL(std::log1p(x))},
       {"real_log2", 1.5, OF_REAL(std::log2(x))},
+      {"real_erf", 1.5, OF_REAL(std::erf(x))},
+      {"real_erfc", 3, OF_REAL(std::erfc(x))},
+      {"real_lgamma", 3, OF_REAL(std::lgamma(x)), scale_of_log_gamma},
       {"real_cos_sin_of_turns", 1, OF_REAL(direction_of_turns(x)), nullptr, true},
       IN_BOTH(exp, 1, 3),
       IN_BOTH(log, 1, 3),

@@ -38,6 +38,11 @@ Case plain_case(const OpInfo& op, DType dtype) {
       return abs(maximum(x[0], x[1])) + where(isfinite(gap), (1 + gap) * log1p(exp(-gap)), 0);
     };
   }
+  if (op.op == TENON_OP_LGAMMA) {
+    example.scale = [](const Tensors& x, const Tensor&) {
+      return where(x[0] < 0, 1 + lgamma(1 - astype(x[0], float64)), 0);
+    };
+  }
   if (op.op == TENON_OP_POW && is_complex(dtype)) {
     example.scale = [](const Tensors& x, const Tensor& result) {
       return abs(result) * (1 + (abs(x[1]) * (1 + abs(log(x[0])))));

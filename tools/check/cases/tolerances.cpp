@@ -40,6 +40,11 @@ constexpr Row rows[] = {
     {"exp expm1 log log1p log2 sin cos tan asin acos atan atan2 hypot", {2}, {8}},
     // The same, but glibc documents 2 ULP for these.
     {"log10 sinh cosh tanh asinh acosh atanh", {3}, {8}},
+    // 1 ULP for the C library, and 1.5 for a kernel that is short enough for a neural network.
+    {"erf", {3}, exact},
+    // glibc documents 5 and 4 ULP. Below 0, lgamma is measured at the scale of the terms of the
+    // reflection formula, which cancel at its zeros.
+    {"erfc lgamma", {8}, exact},
     // max(x, y) + log1p(exp(-gap)), at the scale of its two terms, of which the second magnifies
     // the rounding of the gap by the gap.
     {"logaddexp", {4}, exact},

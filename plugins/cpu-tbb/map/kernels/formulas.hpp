@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <numbers>
 #include <tenon/dtype.hpp>
+#include <tenon/plugin/log_gamma.hpp>
 #include <type_traits>
 
 #include "map/kernels/complex_formulas.hpp"
@@ -284,7 +285,7 @@ inline constexpr auto acosh = [](auto x) { return std::acosh(x); };
 inline constexpr auto atanh = [](auto x) { return std::atanh(x); };
 inline constexpr auto erf = [](auto x) { return std::erf(x); };
 inline constexpr auto erfc = [](auto x) { return std::erfc(x); };
-inline constexpr auto lgamma = [](auto x) { return std::lgamma(x); };
+inline constexpr auto lgamma = [](auto x) { return plugin::log_gamma(x); };
 inline constexpr auto atan2 = []<class T>(T x, T y) { return std::atan2(x, y); };
 inline constexpr auto hypot = []<class T>(T x, T y) { return std::hypot(x, y); };
 

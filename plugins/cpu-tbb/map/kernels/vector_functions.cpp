@@ -4,6 +4,7 @@
 #define HWY_TARGET_INCLUDE "map/kernels/vector_functions.cpp"
 #include <hwy/foreach_target.h>
 
+#include "map/kernels/special-inl.hpp"
 #include "map/kernels/vector_math-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -125,6 +126,10 @@ void add_functions_of(Kernels& kernels) {
   add(TENON_OP_ATAN, unary<T, sleef::atan>);
   add(TENON_OP_TANH, unary<T, sleef::tanh>);
   add(TENON_OP_ATANH, unary<T, sleef::atanh>);
+  if constexpr (std::is_same_v<T, double>) {
+    add(TENON_OP_ERF, unary<T, sleef::erf>);
+  }
+  add(TENON_OP_ERFC, unary<T, complementary_error_function<T>, decltype(formula::erfc)>);
 
   // SLEEF gives up on these, with an infinity, before the true result overflows.
   add(TENON_OP_EXP, unary<T, sleef::exp, decltype(formula::exp)>);
@@ -134,6 +139,7 @@ void add_functions_of(Kernels& kernels) {
   add(TENON_OP_COSH, unary<T, sleef::cosh, decltype(formula::cosh)>);
   add(TENON_OP_ASINH, unary<T, sleef::asinh, decltype(formula::asinh)>);
   add(TENON_OP_ACOSH, unary<T, sleef::acosh, decltype(formula::acosh)>);
+  add(TENON_OP_LGAMMA, unary<T, sleef::lgamma, decltype(formula::lgamma)>);
 
   add(TENON_OP_POW, binary<T, power<T>, decltype(formula::pow)>);
   add(TENON_OP_ATAN2, binary<T, sleef::atan2, decltype(formula::atan2)>);
@@ -150,6 +156,7 @@ void add_functions_of(Kernels& kernels) {
 void add_functions(Kernels& kernels) {
   add_functions_of<float>(kernels);
   add_functions_of<double>(kernels);
+  kernels.set(TENON_OP_ERF, float32, unary<float, error_function>, costly);
 }
 
 #endif

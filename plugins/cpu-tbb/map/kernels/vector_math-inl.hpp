@@ -16,22 +16,22 @@
 #include "map/kernels/formulas.hpp"
 #include "map/kernels/table.hpp"
 
-// These are the versions within 1 ULP whose result in one lane does not depend on the other lanes.
+// These are the most accurate versions whose result in one lane does not depend on the other lanes.
 // sleef.h declares them only where a whole file is compiled for their instruction set.
 #undef TENON_SLEEF_FLOAT
 #undef TENON_SLEEF_DOUBLE
 #if HWY_TARGET == HWY_AVX3
-#define TENON_SLEEF_FLOAT(name) Sleef_finz_##name##f16_u10avx512f
-#define TENON_SLEEF_DOUBLE(name) Sleef_finz_##name##d8_u10avx512f
+#define TENON_SLEEF_FLOAT(name, bound) Sleef_finz_##name##f16_##bound##avx512f
+#define TENON_SLEEF_DOUBLE(name, bound) Sleef_finz_##name##d8_##bound##avx512f
 #elif HWY_TARGET == HWY_AVX2
-#define TENON_SLEEF_FLOAT(name) Sleef_finz_##name##f8_u10avx2
-#define TENON_SLEEF_DOUBLE(name) Sleef_finz_##name##d4_u10avx2
+#define TENON_SLEEF_FLOAT(name, bound) Sleef_finz_##name##f8_##bound##avx2
+#define TENON_SLEEF_DOUBLE(name, bound) Sleef_finz_##name##d4_##bound##avx2
 #elif HWY_TARGET == HWY_SSE4
-#define TENON_SLEEF_FLOAT(name) Sleef_cinz_##name##f4_u10sse4
-#define TENON_SLEEF_DOUBLE(name) Sleef_cinz_##name##d2_u10sse4
+#define TENON_SLEEF_FLOAT(name, bound) Sleef_cinz_##name##f4_##bound##sse4
+#define TENON_SLEEF_DOUBLE(name, bound) Sleef_cinz_##name##d2_##bound##sse4
 #elif HWY_TARGET == HWY_NEON && HWY_ARCH_ARM_A64
-#define TENON_SLEEF_FLOAT(name) Sleef_finz_##name##f4_u10advsimd
-#define TENON_SLEEF_DOUBLE(name) Sleef_finz_##name##d2_u10advsimd
+#define TENON_SLEEF_FLOAT(name, bound) Sleef_finz_##name##f4_##bound##advsimd
+#define TENON_SLEEF_DOUBLE(name, bound) Sleef_finz_##name##d2_##bound##advsimd
 #endif
 
 #ifdef TENON_SLEEF_FLOAT
@@ -56,24 +56,26 @@ using Floats = decltype(Vector<float>::raw);
 using Doubles = decltype(Vector<double>::raw);
 
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-identifier-naming): SLEEF's names
-#define TENON_SLEEF_UNARY(name)                             \
-  extern "C" Floats TENON_SLEEF_FLOAT(name)(Floats);        \
-  extern "C" Doubles TENON_SLEEF_DOUBLE(name)(Doubles);     \
-  HWY_INLINE Vector<float> name(Vector<float> x) {          \
-    return Vector<float>{TENON_SLEEF_FLOAT(name)(x.raw)};   \
-  }                                                         \
-  HWY_INLINE Vector<double> name(Vector<double> x) {        \
-    return Vector<double>{TENON_SLEEF_DOUBLE(name)(x.raw)}; \
+#define TENON_SLEEF_WITHIN(name, bound)                            \
+  extern "C" Floats TENON_SLEEF_FLOAT(name, bound)(Floats);        \
+  extern "C" Doubles TENON_SLEEF_DOUBLE(name, bound)(Doubles);     \
+  HWY_INLINE Vector<float> name(Vector<float> x) {                 \
+    return Vector<float>{TENON_SLEEF_FLOAT(name, bound)(x.raw)};   \
+  }                                                                \
+  HWY_INLINE Vector<double> name(Vector<double> x) {               \
+    return Vector<double>{TENON_SLEEF_DOUBLE(name, bound)(x.raw)}; \
   }
 
-#define TENON_SLEEF_BINARY(name)                                       \
-  extern "C" Floats TENON_SLEEF_FLOAT(name)(Floats, Floats);           \
-  extern "C" Doubles TENON_SLEEF_DOUBLE(name)(Doubles, Doubles);       \
-  HWY_INLINE Vector<float> name(Vector<float> x, Vector<float> y) {    \
-    return Vector<float>{TENON_SLEEF_FLOAT(name)(x.raw, y.raw)};       \
-  }                                                                    \
-  HWY_INLINE Vector<double> name(Vector<double> x, Vector<double> y) { \
-    return Vector<double>{TENON_SLEEF_DOUBLE(name)(x.raw, y.raw)};     \
+#define TENON_SLEEF_UNARY(name) TENON_SLEEF_WITHIN(name, u10)
+
+#define TENON_SLEEF_BINARY(name)                                        \
+  extern "C" Floats TENON_SLEEF_FLOAT(name, u10)(Floats, Floats);       \
+  extern "C" Doubles TENON_SLEEF_DOUBLE(name, u10)(Doubles, Doubles);   \
+  HWY_INLINE Vector<float> name(Vector<float> x, Vector<float> y) {     \
+    return Vector<float>{TENON_SLEEF_FLOAT(name, u10)(x.raw, y.raw)};   \
+  }                                                                     \
+  HWY_INLINE Vector<double> name(Vector<double> x, Vector<double> y) {  \
+    return Vector<double>{TENON_SLEEF_DOUBLE(name, u10)(x.raw, y.raw)}; \
   }
 
 TENON_SLEEF_UNARY(exp)
@@ -94,6 +96,9 @@ TENON_SLEEF_UNARY(tanh)
 TENON_SLEEF_UNARY(asinh)
 TENON_SLEEF_UNARY(acosh)
 TENON_SLEEF_UNARY(atanh)
+TENON_SLEEF_UNARY(erf)
+TENON_SLEEF_WITHIN(erfc, u15)
+TENON_SLEEF_UNARY(lgamma)
 TENON_SLEEF_BINARY(atan2)
 TENON_SLEEF_BINARY(pow)
 // NOLINTEND(bugprone-macro-parentheses,readability-identifier-naming)
