@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <tenon/arrange.hpp>
 #include <tenon/views.hpp>
 
 #include "arithmetic.hpp"
@@ -69,58 +68,25 @@ std::optional<std::int64_t> slice_part(Value& value) {
   return to<std::int64_t>(value);
 }
 
-bool is_index_array(Value& value) {
-  const Tensor* tensor = value.get<Tensor>();
-  return value.get<Sequence>() != nullptr || (tensor != nullptr && tensor->rank() > 0);
-}
-
 Index to_index(Value& value) {
   if (const Index* index = value.get<Index>()) {
     return *index;
   }
+  const Number* number = value.get<Number>();
+  const bool is_truth = number != nullptr && number->kind == Number::Kind::boolean;
+  if (is_truth || value.get<Sequence>() != nullptr || value.get<Tensor>() != nullptr) {
+    return to_indices(value);
+  }
   return value.get<None>() != nullptr ? newaxis : Index(to<std::int64_t>(value));
-}
-
-/// The axis of `x.at(indices)` that comes from `indices[place]`, which stands for an index array.
-std::int64_t axis_of(const std::vector<Index>& indices, std::size_t place) {
-  const auto is_integer = [](const Index& index) { return index.kind() == Index::Kind::integer; };
-  const auto is_ellipsis = [](const Index& index) { return index.kind() == Index::Kind::ellipsis; };
-  auto before = std::span(indices).first(place);
-  auto after = std::span(indices).subspan(place + 1);
-  while (!before.empty() && is_integer(before.back())) {
-    before = before.first(before.size() - 1);
-  }
-  while (!after.empty() && is_integer(after.front())) {
-    after = after.subspan(1);
-  }
-  // NumPy would move the array's axes to the front here.
-  if (std::ranges::any_of(before, is_integer) || std::ranges::any_of(after, is_integer)) {
-    throw IndexError("expected integer indices to be next to the index array; index in two steps");
-  }
-  return std::ranges::any_of(before, is_ellipsis) ? -1 - std::ssize(after) : std::ssize(before);
 }
 
 Tensor index_tensor(const Tensor& tensor, Sequence& values) {
   std::vector<Index> indices;
-  Tensor positions;
-  std::size_t place = 0;
+  indices.reserve(values.size());
   for (Value& value : values) {
-    if (!is_index_array(value)) {
-      indices.push_back(to_index(value));
-      continue;
-    }
-    if (positions.defined()) {
-      throw IndexError("expected at most one index array; see take_along_axis");
-    }
-    positions = to_indices(value);
-    if (positions.dtype() == boolean) {
-      throw IndexError("expected integer indices, got a mask; see where(mask, x, y)");
-    }
-    place = indices.size();
-    indices.emplace_back(slice());
+    indices.push_back(to_index(value));
   }
-  const Tensor view = tensor.at(indices);
-  return positions.defined() ? take(view, positions, axis_of(indices, place)) : view;
+  return tensor.at(indices);
 }
 
 Value index_sequence(Sequence& items, Value& index) {

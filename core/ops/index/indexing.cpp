@@ -1,123 +1,66 @@
-// NumPy's basic indexing.
-#include <algorithm>
+// NumPy's indexing, to read and to write.
+#include <tenon/arrange.hpp>
 #include <tenon/creation.hpp>
+#include <tenon/elementwise.hpp>
+#include <tenon/writing.hpp>
 
 #include "ops/assign.hpp"
-#include "support/errors.hpp"
-#include "tensor/internal.hpp"
+#include "ops/checks.hpp"
+#include "ops/index/lookup.hpp"
+#include "ops/index/positions.hpp"
+#include "ops/index/values.hpp"
 
 namespace tenon {
 namespace core {
 namespace {
 
-using Kind = Index::Kind;
-
-struct Range {
-  std::int64_t start;
-  std::int64_t length;
-};
-
-Range resolve(const Slice& slice, std::int64_t size) {
-  if (slice.step == 0) {
-    fail<ValueError>("index: expected a slice step that is not 0");
-  }
-  // Going backwards, -1 is the place before the first element.
-  const bool forwards = slice.step > 0;
-  const std::int64_t low = forwards ? 0 : -1;
-  const std::int64_t high = forwards ? size : size - 1;
-  const auto place = [&](std::optional<std::int64_t> given, std::int64_t otherwise) {
-    return given ? std::clamp(*given < 0 ? *given + size : *given, low, high) : otherwise;
-  };
-  const std::int64_t start = place(slice.start, forwards ? low : high);
-  const std::int64_t stop = place(slice.stop, forwards ? high : low);
-  if (forwards ? start >= stop : start <= stop) {
-    return {0, 0};
-  }
-  return {start, ((stop - start - (forwards ? 1 : -1)) / slice.step) + 1};
+Request request_with_indices(std::string_view op, tenon_slot slot, const Subscript& subscript,
+                             const Tensor* value) {
+  SmallVector<const Tensor*, 6> operands(subscript.tensors.begin(), subscript.tensors.end());
+  operands.insert(operands.begin(), &subscript.view);
+  operands.push_back(value);
+  return make_request(op, slot, std::span(operands.data(), operands.size()));
 }
 
-/// Builds the result axis by axis.
-class Indexer {
- public:
-  explicit Indexer(const View& source)
-      : source_(source), result_{source.storage, source.dtype, {}, {}, source.offset} {}
-
-  void pick(std::int64_t position) {
-    const std::int64_t size = source_.shape[axis_];
-    if (position < -size || position >= size) {
-      fail<IndexError>("index: {} is out of range for axis {} of {}", position, axis_,
-                       source_.shape);
-    }
-    advance(position < 0 ? position + size : position);
-  }
-
-  void keep(const Slice& slice) {
-    const Range range = resolve(slice, source_.shape[axis_]);
-    // A step that is never taken may be too large to multiply.
-    add_axis(range.length, source_.strides[axis_] * (range.length > 1 ? slice.step : 1));
-    advance(range.start);
-  }
-
-  void keep_whole(std::int64_t axes) {
-    for (std::int64_t kept = 0; kept < axes; ++kept) {
-      keep({});
-    }
-  }
-
-  void add_axis(std::int64_t length, std::int64_t stride) {
-    result_.shape.push_back(length);
-    result_.strides.push_back(stride);
-  }
-
-  View finish() {
-    keep_whole(source_.rank() - axis_);
-    checked_bytes("index", result_.shape, result_.dtype);
-    return std::move(result_);
-  }
-
- private:
-  void advance(std::int64_t position) {
-    result_.offset += position * source_.strides[axis_++] * itemsize(source_.dtype);
-  }
-
-  const View& source_;
-  View result_;
-  int axis_ = 0;
-};
-
-std::int64_t count_of(std::span<const Index> indices, Kind kind) {
-  return std::ranges::count(indices, kind, &Index::kind);
+Tensor read_picked(const Subscript& subscript) {
+  const Request request = request_with_indices("index", TENON_SLOT_GATHER, subscript, nullptr);
+  const Composite parts(request);
+  const Lookup lookup = lookup_for(request, subscript);
+  return take(lookup.source, lookup.indices, lookup.axis);
 }
 
-Tensor indexed(const Tensor& x, std::span<const Index> indices) {
-  const std::int64_t named = count_of(indices, Kind::integer) + count_of(indices, Kind::slice);
-  if (named > x.rank()) {
-    fail<IndexError>("index: expected at most {} indices for {}, got {}", x.rank(), x.shape(),
-                     named);
+/// `x[mask] = value` as one `where`, which reads nothing back. That takes a value that is the same
+/// wherever the mask holds. It rewrites all of x, so it does not pay if the mask picks long rows.
+bool write_through_mask(const Request& request, const Subscript& subscript, const Operand& value) {
+  constexpr std::int64_t longest_row = 16;
+  const Tensor& mask = *subscript.tensors.front();
+  const Tensor& target = subscript.view;
+  if (subscript.tensors.size() != 1 || mask.dtype() != boolean || mask.numel() == 0 ||
+      target.numel() / mask.numel() > longest_row) {
+    return false;
   }
-  if (count_of(indices, Kind::ellipsis) > 1) {
-    fail<IndexError>("index: expected at most one ellipsis");
+  const int end = subscript.place + std::max(mask.rank(), 1);
+  const Shape row = part_of(target.shape(), end, target.rank());
+  if (const Tensor* given = value.tensor(); given != nullptr && given->rank() > std::ssize(row)) {
+    return false;
   }
-  Indexer indexer(data(x));
-  for (const Index& index : indices) {
-    switch (index.kind()) {
-      case Kind::integer:
-        indexer.pick(index.position());
-        break;
-      case Kind::slice:
-        indexer.keep(index.range());
-        break;
-      case Kind::newaxis:
-        indexer.add_axis(1, 0);
-        break;
-      case Kind::tensor:
-        fail<IndexError>("index: expected integers and slices, got a tensor; see take");
-      case Kind::ellipsis:
-        indexer.keep_whole(x.rank() - named);
-        break;
-    }
+  const WrittenValue written(request.op(), value, target.dtype(), target.rank());
+  check_broadcasts(request.op(), written.shape(), row);
+  where(with_trailing_axes(mask, row.size()), written.operand(), target, target);
+  return true;
+}
+
+void write_picked(std::string_view op, const Subscript& subscript, const Operand& value,
+                  bool accumulate) {
+  const Request request = request_with_indices(op, TENON_SLOT_SCATTER, subscript, value.tensor());
+  const Composite parts(request);
+  check_writable(op, subscript.view);
+  if (!accumulate && write_through_mask(request, subscript, value)) {
+    return;
   }
-  return view_of(x, indexer.finish());
+  const auto [target, indices, axis] = lookup_for(request, subscript);
+  const WrittenValue written(op, value, target.dtype(), target.rank() - 1 + indices.rank());
+  put(target, indices, written.operand(), axis, accumulate);
 }
 
 }  // namespace
@@ -127,21 +70,45 @@ Index::Index(Tensor tensor)
     : kind_(Kind::tensor), tensor_(std::make_shared<const Tensor>(std::move(tensor))) {}
 
 Tensor Tensor::at(std::span<const Index> indices) const {
-  Tensor view = core::indexed(*this, indices);
-  if (view.rank() != 0 || core::count_of(indices, Index::Kind::ellipsis) != 0) {
-    return view;
+  core::Subscript subscript = core::subscript_of(*this, indices);
+  if (!subscript.tensors.empty()) {
+    return core::read_picked(subscript);
   }
-  Tensor element = tenon::copy(view);
+  if (subscript.view.rank() != 0 || subscript.has_ellipsis) {
+    return std::move(subscript.view);
+  }
+  Tensor element = tenon::copy(subscript.view);
   element.data_->is_element_copy = true;
   return element;
 }
 
 void Tensor::set(std::span<const Index> indices, Operand value) const {
-  core::assign("assign", core::indexed(*this, indices), value);
+  const core::Subscript subscript = core::subscript_of(*this, indices);
+  if (subscript.tensors.empty()) {
+    core::assign("assign", subscript.view, value);
+  } else {
+    core::write_picked("assign", subscript, value, false);
+  }
 }
 
 void Tensor::set(std::initializer_list<Index> indices, Operand value) const {
   set(std::span(indices.begin(), indices.end()), std::move(value));
+}
+
+void add_at(const Tensor& x, std::span<const Index> indices, Operand values) {
+  const core::Subscript subscript = core::subscript_of(x, indices);
+  if (!subscript.tensors.empty()) {
+    core::write_picked("add_at", subscript, values, true);
+    return;
+  }
+  const Tensor& target = subscript.view;
+  const core::Request request = core::make_request("add_at", TENON_SLOT_MAP, {&x, values.tensor()});
+  const core::Composite parts(request);
+  add(target, core::WrittenValue("add_at", values, x.dtype(), target.rank()).operand(), target);
+}
+
+void add_at(const Tensor& x, std::initializer_list<Index> indices, Operand values) {
+  add_at(x, std::span(indices.begin(), indices.end()), std::move(values));
 }
 
 }  // namespace tenon

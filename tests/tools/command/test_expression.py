@@ -44,6 +44,7 @@ einsum('ij,kjl->ikl', m, x); einsum("ii", m, optimize=True); cholesky(m @ m.T, u
 solve(m, i); inv(m); det(m); fft(z, 4, 0, 'ortho'); ifft(z, norm='forward'); rfft(f, n=8)
 irfft(z, axis=0); fftn(x, axes=(0, 2)); ifftn(z); rfftn(x, s=(2, 6), axes=(1, 2)); irfftn(z)
 fftfreq(5, 0.1); rfftfreq(6, d=2)
+x[x > 0]; x[[0], [1]]; x[0, None, [1]]; x[True]; x[[0, 2], :, [1, 3]]; m[:, i > 0]
 f*(2.5).real; i*(2).real + (2).imag
 """
 
@@ -112,10 +113,10 @@ def test_to_backend_moves_the_work(tenon):
         ("2**64", 2, "too large"),
         ("9**9**9", 2, "too large"),
         ("1.5 & 1", 5, "does not take floats"),
-        ("x[x > 0]", 2, "mask"),
-        ("x[[0], [1]]", 2, "at most one index array"),
-        ("x[0, None, [1]]", 2, "next to the index array"),
-        ("x[True]", 2, "expected an integer, got a bool"),
+        ("x[x[0] > 0]", 2, "expected a mask of length 2"),
+        ("x[[0, 1], [0, 1, 2]]", 2, "indices that broadcast together"),
+        ("x[x]", 2, "integers or bools"),
+        ("x[0.5]", 2, "expected an integer, got a float"),
         ("x.shape[2]", 8, "into 2 items"),
         ("1 + x @ x", 7, "(2, 3)"),
         pytest.param("(" * 10_000, 501, "more than 500 deep", id="deep brackets"),

@@ -1,0 +1,73 @@
+#include "ops/index/positions.hpp"
+
+#include <algorithm>
+#include <tenon/creation.hpp>
+#include <tenon/elementwise.hpp>
+#include <tenon/reductions.hpp>
+#include <tenon/views.hpp>
+
+#include "ops/checks.hpp"
+#include "ops/kernels.hpp"
+#include "support/errors.hpp"
+
+namespace tenon::core {
+
+Tensor with_trailing_axes(const Tensor& x, std::size_t count) {
+  return count == 0 ? x : reshape(x, joined(x.shape(), Shape::filled(count, 1)));
+}
+
+Tensor wide_integers(std::string_view op, const Tensor& integers) {
+  if (!is_integer(integers.dtype()) && integers.numel() != 0) {
+    fail<DTypeError>("{}: expected integers, got {}", op, integers.dtype());
+  }
+  constexpr std::int64_t greatest = std::numeric_limits<std::int64_t>::max();
+  return asarray(integers.dtype() == uint64 ? minimum(integers, greatest) : integers, int64);
+}
+
+std::pair<std::int64_t, std::int64_t> least_and_greatest(const Tensor& integers) {
+  // For a few, one copy is quicker than two kernels.
+  constexpr std::int64_t few = 1024;
+  if (integers.numel() > few) {
+    return {min(integers).item<std::int64_t>(), max(integers).item<std::int64_t>()};
+  }
+  const std::vector<std::int64_t> values = integers.to_vec<std::int64_t>();
+  const auto [least, greatest] = std::ranges::minmax(values);
+  return {least, greatest};
+}
+
+Tensor positions_within(std::string_view op, const Tensor& indices, std::int64_t size,
+                        bool allows_end) {
+  Tensor wide = wide_integers(op, indices);
+  if (wide.numel() == 0) {
+    return wide;
+  }
+  const auto [least, greatest] = least_and_greatest(wide);
+  if (least < -size || greatest > (allows_end ? size : size - 1)) {
+    fail<IndexError>("{}: index {} is out of range for an axis of length {}", op,
+                     least < -size ? least : greatest, size);
+  }
+  return least < 0 ? where(wide < 0, wide + size, wide) : wide;
+}
+
+Tensor take_unchecked(const Request& request, const Tensor& x, const Tensor& positions) {
+  if (positions.rank() != 1) {
+    return reshape(take_unchecked(request, x, reshape(positions, {-1})), positions.shape());
+  }
+  const tenon_axis_params params{sizeof params, 0, TENON_REDUCE_NONE};
+  const std::array<View, 2> inputs{data(x), data(positions)};
+  return compute(request, {TENON_SLOT_GATHER, inputs, &params, positions.shape(), x.dtype()});
+}
+
+void put_unchecked(const Request& request, const Tensor& x, const Tensor& positions,
+                   const Tensor& values, bool accumulate) {
+  if (positions.numel() == 0) {
+    return;
+  }
+  const tenon_axis_params params{sizeof params, 0,
+                                 accumulate ? TENON_REDUCE_SUM : TENON_REDUCE_NONE};
+  const std::array<View, 2> inputs{broadcast(data(values), positions.shape()), data(positions)};
+  const View& output = data(x);
+  run_kernel(request, {TENON_SLOT_SCATTER, inputs, {&output, 1}, &params, true});
+}
+
+}  // namespace tenon::core
