@@ -5,6 +5,7 @@
 #include <tenon/views.hpp>
 
 #include "ops/checks.hpp"
+#include "ops/decompose/batch.hpp"
 #include "ops/kernels.hpp"
 #include "ops/promotion.hpp"
 #include "support/errors.hpp"
@@ -12,28 +13,6 @@
 namespace tenon {
 namespace core {
 namespace {
-
-Shape batch_of_square(std::string_view op, const Tensor& a) {
-  if (a.rank() < 2 || a.size(-1) != a.size(-2)) {
-    fail<ShapeError>("{}: expected square matrices, got {}", op, a.shape());
-  }
-  return part_of(a.shape(), 0, a.rank() - 2);
-}
-
-DType result_dtype(DType dtype) { return is_inexact(dtype) ? dtype : float64; }
-
-/// "the matrix", or "matrix 3 of the batch", or "matrix (1, 2) of the batch".
-std::string which_matrix(const Shape& batch, std::int64_t position) {
-  if (batch.empty()) {
-    return "the matrix";
-  }
-  Shape index = batch;
-  for (std::size_t axis = batch.size(); axis-- > 0; position /= batch[axis]) {
-    index[axis] = position % batch[axis];
-  }
-  return fmt::format("matrix {} of the batch",
-                     index.size() == 1 ? std::to_string(index[0]) : to_string(index));
-}
 
 /// Runs a kernel whose outputs are a result, shaped as its last input, and `info`.
 Tensor factor(const Request& request, tenon_slot slot, std::span<const View> inputs,

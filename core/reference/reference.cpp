@@ -53,6 +53,11 @@ constexpr tenon_plugin make_table() {
   slots.cholesky = stateless_kernel<cholesky>;
   slots.solve = stateless_kernel<solve>;
   slots.det = stateless_kernel<det>;
+  slots.lu = stateless_kernel<lu>;
+  slots.qr = stateless_kernel<qr>;
+  slots.eigh = stateless_kernel<eigh>;
+  slots.eig = stateless_kernel<eig>;
+  slots.svd = stateless_kernel<svd>;
   return slots;
 }
 

@@ -19,5 +19,10 @@ void fft(const tenon_call& call);
 void cholesky(const tenon_call& call);
 void solve(const tenon_call& call);
 void det(const tenon_call& call);
+void lu(const tenon_call& call);
+void qr(const tenon_call& call);
+void eigh(const tenon_call& call);
+void eig(const tenon_call& call);
+void svd(const tenon_call& call);
 
 }  // namespace tenon::reference

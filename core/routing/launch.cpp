@@ -148,6 +148,10 @@ class Launch {
   AbiCall abi_;
 };
 
+bool has_info(const Call& call) {
+  return call.outputs.size() > 1 && call.slot != TENON_SLOT_LU && call.slot != TENON_SLOT_QR;
+}
+
 /// Holds the operands only until the kernel is queued.
 std::string enqueue(Device& device, const Call& call, std::string_view op, Damage& damage) {
   Launch launch(device, call, op);
@@ -168,7 +172,9 @@ std::string launch(Device& device, const Call& call, std::string_view op, Damage
   // The host is about to wait for these, a decomposition's `info` among them. If it does so now, a
   // failure in the queue comes in time to go down the chain. The operands are idle by then, so a
   // copy of one that the failure has spoilt is dropped.
-  if (call.is_awaited || call.outputs.size() > 1) {
+  if (has_info(call)) {
+    call.outputs[1].storage->for_reading(nullptr);
+  } else if (call.is_awaited) {
     call.outputs.back().storage->for_reading(nullptr);
   }
   return {};

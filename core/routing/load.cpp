@@ -40,6 +40,11 @@ std::pair<Family, std::int64_t> classify(const Call& call) {
       return {Family::matmul, call.inputs.front().shape.back()};
     case TENON_SLOT_EINSUM:
       return {Family::matmul, summed_length(call)};
+    case TENON_SLOT_QR:
+    case TENON_SLOT_SVD: {
+      const Shape& shape = call.inputs.front().shape;
+      return {Family::decomposition, std::min(shape[shape.size() - 2], shape.back())};
+    }
     default:
       return is_compute_bound(call.slot)
                  ? std::pair(Family::decomposition, call.inputs.front().shape.back())

@@ -16,6 +16,10 @@ bool holds_values(const Call& call, bool is_output, std::size_t which) {
     case TENON_SLOT_INV:
       return which == 0;
     case TENON_SLOT_SOLVE:
+    case TENON_SLOT_LU:
+    case TENON_SLOT_EIGH:
+    case TENON_SLOT_EIG:
+    case TENON_SLOT_SVD:
       return !is_output;
     case TENON_SLOT_MAP:
     case TENON_SLOT_REDUCE:

@@ -8,6 +8,7 @@
 #include <tenon/config.hpp>
 #include <tenon/convolution.hpp>
 #include <tenon/creation.hpp>
+#include <tenon/decompositions.hpp>
 #include <tenon/dtype.hpp>
 #include <tenon/elementwise.hpp>
 #include <tenon/error.hpp>
