@@ -27,6 +27,7 @@ const Table& table() {
     add_reductions(*made);
     add_arranging(*made);
     add_searching(*made);
+    add_positions(*made);
     add_linalg(*made);
     add_fft(*made);
     add_random(*made);

@@ -1,7 +1,7 @@
 // Writes that are compositions of indexing.
 #include <algorithm>
-#include <tenon/arrange.hpp>
 #include <tenon/elementwise.hpp>
+#include <tenon/manipulation.hpp>
 #include <tenon/views.hpp>
 #include <tenon/writing.hpp>
 
@@ -62,7 +62,7 @@ void fill_diagonal(const Tensor& x, Operand values) {
     return;
   }
   if (flat.numel() != 1 && flat.numel() != line.numel()) {
-    flat = take(flat, core::positions(request, line.shape()) % flat.numel());
+    flat = resize(flat, line.shape());
   }
   core::assign(request.op(), line, flat);
 }

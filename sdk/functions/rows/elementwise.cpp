@@ -1,5 +1,6 @@
 #include <tenon/elementwise.hpp>
 #include <tenon/op_table.hpp>
+#include <tenon/searching.hpp>
 
 #include "functions/rows/rows.hpp"
 
@@ -41,6 +42,14 @@ void add_op(Table& table, std::string_view name, std::string_view summary, Body 
             table.keep("For each element: " + std::string(summary) + '.'), body);
 }
 
+Value chosen_or_found(Value& condition, std::optional<Operand> x, std::optional<Operand> y) {
+  if (x.has_value() != y.has_value()) {
+    throw ValueError("where: expected both x and y, or neither");
+  }
+  return x ? value_of(where(to<Operand>(condition), std::move(*x), std::move(*y)))
+           : value_of(nonzero(to_tensor(condition)));
+}
+
 }  // namespace
 
 void add_elementwise(Table& table) {
@@ -59,8 +68,9 @@ void add_elementwise(Table& table) {
   add_op<Binary>(table, "greater", "x > y", greater);
   add_op<Binary>(table, "greater_equal", "x >= y", greater_equal);
 
-  table.add("where(condition, x|x1, y|x2)", "x where the condition holds, and y elsewhere.",
-            static_cast<Tensor (*)(Operand, Operand, Operand)>(where));
+  table.add("where(condition, x|x1=None, y|x2=None)",
+            "x where the condition holds, and y elsewhere. With neither, nonzero(condition).",
+            chosen_or_found);
   table.add("clip(x|a, min|a_min=None, max|a_max=None)", "x, brought within the bounds.",
             static_cast<Tensor (*)(Operand, std::optional<Operand>, std::optional<Operand>)>(clip));
 }

@@ -18,6 +18,7 @@ void add_elementwise(Table& table);
 void add_reductions(Table& table);
 void add_arranging(Table& table);
 void add_searching(Table& table);
+void add_positions(Table& table);
 void add_linalg(Table& table);
 void add_fft(Table& table);
 void add_random(Table& table);

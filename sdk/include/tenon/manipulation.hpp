@@ -39,6 +39,8 @@ TENON_API Tensor repeat(const Tensor& x, const Tensor& counts,
 /// The whole tensor, repeated along each axis. The shorter of its shape and `counts` gets ones in
 /// front.
 TENON_API Tensor tile(const Tensor& x, const Shape& counts);
+/// The elements in row-major order, cut short or repeated to fill a shape; zeros if there are none.
+TENON_API Tensor resize(const Tensor& x, const Shape& shape);
 
 /// Moved towards the end of each axis by its shift; what falls off comes back at the start. One
 /// shift serves all axes, and shifts of one axis add up. Without axes, the flattened tensor is

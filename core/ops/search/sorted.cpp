@@ -1,0 +1,137 @@
+// Functions that rest on `sort`'s order.
+#include <algorithm>
+#include <tenon/arrange.hpp>
+#include <tenon/creation.hpp>
+#include <tenon/elementwise.hpp>
+#include <tenon/reductions.hpp>
+#include <tenon/searching.hpp>
+#include <tenon/views.hpp>
+
+#include "ops/checks.hpp"
+#include "ops/index/positions.hpp"
+#include "ops/steps.hpp"
+#include "support/errors.hpp"
+
+namespace tenon {
+namespace core {
+namespace {
+
+/// Whether `pivots` lie before the place of `values`, with NaN as the greatest.
+Tensor precede(const Tensor& pivots, const Tensor& values, Side side) {
+  Tensor plainly = side == Side::left ? pivots < values : pivots <= values;
+  if (!is_inexact(values.dtype())) {
+    return plainly;
+  }
+  return std::move(plainly) | (side == Side::left ? isnan(values) & !isnan(pivots) : isnan(values));
+}
+
+/// A search for all the values at once. Each one's place is from its `low` to `low + length`, and a
+/// round compares it with evenly spaced pivots in that range. Many values take one pivot a round,
+/// which is the least work; a few take many, which is the fewest calls.
+Tensor places_among(const Request& request, const Tensor& sorted, const Tensor& values, Side side) {
+  constexpr std::int64_t comparisons_per_round = 2048;
+  const std::int64_t most = std::max<std::int64_t>(comparisons_per_round / values.numel(), 1);
+  Tensor low = zeros_like(values, int64);
+  for (std::int64_t length = sorted.numel(); length > 0;) {
+    const std::int64_t pivots = std::min(length, most);
+    const std::int64_t step = (length + 1) / (pivots + 1);
+    const Tensor from_first = stretch_of(sorted, 0, step - 1, sorted.numel() - step + 1);
+    if (pivots == 1) {
+      Tensor passed = precede(take_unchecked(request, from_first, low), values, side);
+      low = where(std::move(passed), low + step, low);
+    } else {
+      const Tensor probes = with_trailing_axes(positions(request, {pivots}) * step, 1) + low;
+      low =
+          low + (sum(precede(take_unchecked(request, from_first, probes), values, side), 0) * step);
+    }
+    length -= pivots * step;
+  }
+  return low;
+}
+
+void check_partition(std::string_view op, const Tensor& x, const Shape& kth, std::int64_t axis) {
+  const std::int64_t length = x.shape()[checked_axis(op, axis, x.rank())];
+  for (const std::int64_t position : kth) {
+    if (x.numel() != 0 && (position < -length || position >= length)) {
+      fail<ValueError>("{}: kth {} is out of range for an axis of length {}", op, position, length);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace core
+
+using core::Composite;
+using core::make_request;
+using core::Request;
+
+Tensor searchsorted(const Tensor& sorted, const Tensor& values, Side side) {
+  const Request request = make_request("searchsorted", TENON_SLOT_GATHER, {&sorted, &values});
+  const Composite parts(request);
+  if (sorted.rank() != 1) {
+    core::fail<ShapeError>("{}: expected a vector to search in, got shape {}", request.op(),
+                           sorted.shape());
+  }
+  if (values.numel() == 0) {
+    return empty_like(values, int64);
+  }
+  // Stored, since every round reads them.
+  const Tensor flat = core::computed(reshape(values, {-1}));
+  const Tensor typed =
+      is_inexact(sorted.dtype())
+          ? core::computed(asarray(flat, promote_types(sorted.dtype(), flat.dtype())))
+          : flat;
+  return reshape(core::places_among(request, sorted, typed, side), values.shape());
+}
+
+Tensor digitize(const Tensor& x, const Tensor& edges, bool right) {
+  const Request request = make_request("digitize", TENON_SLOT_GATHER, {&x, &edges});
+  const Composite parts(request);
+  if (is_complex(x.dtype()) || is_complex(edges.dtype())) {
+    core::fail<DTypeError>("digitize: expected real numbers, got {} and {}", x.dtype(),
+                           edges.dtype());
+  }
+  if (edges.rank() != 1) {
+    core::fail<ShapeError>("digitize: expected a vector of edges, got shape {}", edges.shape());
+  }
+  const Side side = right ? Side::left : Side::right;
+  const Tensor earlier = edges[slice({}, -1)];
+  const Tensor later = edges[slice(1, {})];
+  if (!any(later < earlier).item<bool>()) {
+    return searchsorted(edges, x, side);
+  }
+  if (any(earlier < later).item<bool>()) {
+    core::fail<ValueError>("digitize: expected edges that only rise, or only fall");
+  }
+  return edges.numel() - searchsorted(flip(edges), x, side);
+}
+
+Tensor lexsort(const std::vector<Tensor>& keys, std::int64_t axis) {
+  if (keys.empty()) {
+    core::fail<ValueError>("lexsort: expected at least one key");
+  }
+  const Request request = make_request("lexsort", TENON_SLOT_SORT, keys);
+  const Composite parts(request);
+  core::checked_axis("lexsort", axis, keys[0].rank());
+  Tensor order = argsort(keys[0], axis);
+  for (const Tensor& key : std::span(keys).subspan(1)) {
+    if (key.shape() != order.shape()) {
+      core::fail<ShapeError>("lexsort: expected keys of one shape, got {} and {}", order.shape(),
+                             key.shape());
+    }
+    order = take_along_axis(order, argsort(take_along_axis(key, order, axis), axis), axis);
+  }
+  return order;
+}
+
+Tensor partition(const Tensor& x, const Shape& kth, std::int64_t axis) {
+  core::check_partition("partition", x, kth, axis);
+  return sort(x, axis);
+}
+
+Tensor argpartition(const Tensor& x, const Shape& kth, std::int64_t axis) {
+  core::check_partition("argpartition", x, kth, axis);
+  return argsort(x, axis);
+}
+
+}  // namespace tenon
