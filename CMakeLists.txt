@@ -10,6 +10,7 @@ option(TENON_BUILD_VULKAN "Build the vulkan-compute plugin, if its libraries are
 option(TENON_BUILD_CUDA "Build the cuda plugin, if the CUDA toolkit is found" ON)
 option(TENON_UNITY_BUILD "Compile the files of a folder as one, which halves a clean build" ON)
 option(TENON_WERROR "Treat compiler warnings as errors" OFF)
+set(TENON_PYTHON "" CACHE FILEPATH "A Python with tests/requirements.txt, for the package and the tests")
 
 include(cmake/targets.cmake)
 
@@ -41,6 +42,9 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   add_dependencies(tenon tenon_backends)
 endif()
 add_subdirectory(sdk/functions)
+if(NOT WIN32)
+  add_subdirectory(sdk/python)
+endif()
 add_subdirectory(tools)
 include(cmake/install.cmake)
 if(TENON_BUILD_EXAMPLES)

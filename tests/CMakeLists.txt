@@ -39,8 +39,6 @@ function(tenon_add_test name)
   endif()
 endfunction()
 
-set(TENON_PYTHON "" CACHE FILEPATH "A Python with NumPy 2.3 or later and pytest, for the tests")
-
 # Runs pytest on the current folder, with any further arguments. Only outside CI may it be skipped.
 function(tenon_add_pytest name)
   if(TENON_PYTHON)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "functions/choice_error.hpp"
 #include "functions/spelling.hpp"
 
 namespace tenon::functions {
@@ -144,8 +145,8 @@ std::size_t choice_among(std::string_view parameter, std::string_view text,
     const char* separator = &spelling + 1 == spellings.end() ? " or " : ", ";
     listed += (listed.empty() ? "" : separator) + quoted(spelling);
   }
-  throw ValueError(std::string(parameter) + (parameter.empty() ? "" : ": ") + "expected " + listed +
-                   ", got " + quoted(text));
+  throw ChoiceError(std::string(parameter) + (parameter.empty() ? "" : ": ") + "expected " +
+                    listed + ", got " + quoted(text));
 }
 
 Value value_of(const Shape& shape) {

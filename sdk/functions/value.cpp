@@ -59,10 +59,27 @@ void mismatch(std::string_view expected, Value& value) {
 }
 
 std::optional<DType> find_dtype(std::string_view name) {
-  for (const auto& [alias, dtype] :
-       {std::pair{"int", int64}, {"float", float64}, {"complex", complex128}}) {
+  for (const auto& [alias, dtype] : {std::pair{"int", int64},
+                                     {"float", float64},
+                                     {"complex", complex128},
+                                     {"half", float16},
+                                     {"single", float32},
+                                     {"double", float64},
+                                     {"cdouble", complex128},
+                                     {"intp", int64}}) {
     if (name == alias) {
       return dtype;
+    }
+  }
+  // NumPy's codes, in the order of the dtypes.
+  constexpr std::array<std::string_view, all_dtypes.size()> sized{
+      "b1", "i1", "i2",       "i4", "i8", "u1", "u2", "u4",
+      "u8", "f2", "bfloat16", "f4", "f8", "c8", "c16"};
+  constexpr std::string_view letters = "?bhilBHILeEfdFD";
+  const std::string_view code = name.substr(name.find_first_of("<=|") == 0 ? 1 : 0);
+  for (std::size_t place = 0; place < all_dtypes.size(); ++place) {
+    if (code == sized[place] || code == letters.substr(place, 1)) {
+      return all_dtypes[place];
     }
   }
   return dtype_named(name);

@@ -1,0 +1,52 @@
+# The package `tenon`, in build/python. Its folder holds an install's bin/ and lib/, as in a wheel.
+if(SKBUILD)
+  set(TENON_PYTHON ${Python_EXECUTABLE})
+endif()
+if(NOT TENON_PYTHON)
+  return()
+endif()
+execute_process(COMMAND ${TENON_PYTHON} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+set(Python_EXECUTABLE ${TENON_PYTHON})
+find_package(Python 3.11 QUIET COMPONENTS Interpreter Development.Module)
+if(NOT (Python_FOUND AND nanobind_ROOT))
+  message(STATUS "No Python package: ${TENON_PYTHON} lacks nanobind or Python's headers")
+  if(SKBUILD)
+    message(FATAL_ERROR "A wheel needs Python's headers: install python3-dev")
+  endif()
+  return()
+endif()
+# Tenon's warnings are not for nanobind's own sources.
+get_directory_property(options COMPILE_OPTIONS)
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
+find_package(nanobind CONFIG REQUIRED)
+
+set(package ${PROJECT_BINARY_DIR}/python/tenon)
+tenon_sources(sources native)
+nanobind_add_module(tenon_native NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS NB_DOMAIN tenon ${sources})
+target_compile_options(tenon_native PRIVATE ${options})
+target_include_directories(tenon_native PRIVATE .)
+target_compile_definitions(tenon_native PRIVATE TENON_PACKAGE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tenon_native PRIVATE tenon_functions)
+tenon_unite(tenon_native)
+set_target_properties(tenon_native PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package}
+                                              BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/lib")
+
+# Links, so that an edit shows without a build.
+file(GLOB_RECURSE stale ${package}/*.py)
+file(REMOVE ${stale} ${package}/lib ${package}/bin)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tenon
+     tenon/*.py tenon/*.pyi tenon/py.typed)
+foreach(file IN LISTS files)
+  cmake_path(GET file PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${package}/${folder})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/tenon/${file} ${package}/${file} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ../../lib ${package}/lib SYMBOLIC)
+file(CREATE_LINK ../../bin ${package}/bin SYMBOLIC)
+
+add_custom_target(tenon_python ALL)
+add_dependencies(tenon_python tenon_native tenon_probe)
+if(TENON_BUILD_CPU_TBB)
+  add_dependencies(tenon_python tenon_cpu_tbb)
+endif()

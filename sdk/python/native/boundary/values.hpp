@@ -1,0 +1,74 @@
+// Python's objects as the values of the table of functions, and back.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "functions/value.hpp"
+#include "native/binding.hpp"
+
+namespace tenon::python {
+
+/// Reads the arguments of one call. Values borrow from it, and from the objects.
+class Reader {
+ public:
+  functions::Value read(nb::handle object, int depth = 0);
+
+  /// An estimate of the elements that a call on what was read may touch.
+  [[nodiscard]] double work() const { return work_; }
+  /// Whether any array could not be shared.
+  [[nodiscard]] bool has_copied() const { return has_copied_; }
+  /// Turns an integer beyond 64 bits into a float, if what was read has floats for it to meet.
+  void fit_huge_integers(functions::Value& value) const;
+
+ private:
+  functions::Value read_integer(nb::handle object);
+  functions::Value read_items(nb::handle sequence, int depth);
+  functions::Value read_tensor(Tensor tensor);
+  functions::Value read_dtype(DType dtype);
+  functions::Value read_other(nb::handle object, int depth);
+
+  std::vector<nb::object> kept_;
+  double work_ = 1;
+  bool has_copied_ = false;
+  bool has_huge_ = false;
+  bool has_inexact_ = false;
+};
+
+nb::object to_python(functions::Value& value);
+nb::object to_python(const Scalar& number);
+
+/// Empty beyond 64 bits.
+std::optional<Scalar> integer_in(nb::handle integer);
+Slice slice_in(nb::handle slice);
+
+/// A NumPy scalar. Unlike one of Python's, it has a dtype that counts in promotion.
+struct StrongScalar {
+  DType dtype;
+  const void* bytes;
+
+  [[nodiscard]] Scalar value() const;
+  [[nodiscard]] Tensor tensor() const;
+};
+std::optional<StrongScalar> numpy_scalar_in(nb::handle object);
+
+/// An `ndarray` itself, since a subclass may mean something else.
+bool is_ndarray(nb::handle object);
+/// Looks up NumPy's types and the package's dtypes, once.
+void learn_types();
+/// Empty if it is none of Tenon's, NumPy's or Python's usual dtypes.
+std::optional<DType> known_dtype(nb::handle object);
+
+/// A tensor on the memory of an object that has the buffer protocol. Holds nothing if the dtype,
+/// the byte order, the alignment or the strides do not allow that.
+Tensor adopt(nb::handle object, std::optional<DType> dtype = {});
+/// The same for elements of a size, whatever they are said to be.
+inline Tensor adopt_as(nb::handle object, DType dtype) { return adopt(object, dtype); }
+
+/// The memory of a bfloat16 tensor as uint16, which the buffer protocol can carry.
+Tensor bits_of(const Tensor& x);
+
+/// For the buffer protocol. Null for bfloat16.
+const char* format_of(DType dtype);
+
+}  // namespace tenon::python

@@ -1,0 +1,236 @@
+// A row of the table as a Python function, which also serves as a method.
+#include "functions/function.hpp"
+
+#include <structmember.h>
+
+#include <algorithm>
+
+#include "functions/table.hpp"
+#include "native/boundary/slots.hpp"
+#include "native/boundary/values.hpp"
+#include "native/calls/elementwise.hpp"
+
+namespace tenon::python {
+namespace {
+
+using functions::Argument;
+using functions::Function;
+using functions::Value;
+
+struct FunctionObject {
+  PyObject head;
+  vectorcallfunc call;
+  PyObject* attributes;
+  const Function* row;
+  const Elementwise* elementwise;  ///< Null unless it is one.
+  PyObject* result_type;           ///< A named tuple, or null.
+  bool gathers;                    ///< As in `x.reshape(2, 3)`.
+};
+
+PyTypeObject* function_type = nullptr;
+
+/// A call as vectorcall lays it out.
+struct Call {
+  std::span<PyObject* const> positional;
+  PyObject* keywords;
+
+  [[nodiscard]] Py_ssize_t keyword_count() const {
+    return keywords != nullptr ? PyTuple_GET_SIZE(keywords) : 0;
+  }
+  [[nodiscard]] std::string_view keyword(Py_ssize_t place) const {
+    return nb::borrow<nb::str>(PyTuple_GET_ITEM(keywords, place)).c_str();
+  }
+  [[nodiscard]] PyObject* value(Py_ssize_t place) const {
+    return positional.data()[std::ssize(positional) + place];
+  }
+};
+
+bool knows_keywords(const Function& row, const Call& call) {
+  for (Py_ssize_t place = 0; place < call.keyword_count(); ++place) {
+    const auto spells = [keyword = call.keyword(place)](const Function::Formal& formal) {
+      return std::ranges::count(formal.spellings, keyword) != 0;
+    };
+    if (std::ranges::none_of(row.formals(), spells)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+nb::object call_with_numpy_keywords(PyObject* self, const Call& call) {
+  const nb::list positional;
+  const nb::dict keywords;
+  for (PyObject* argument : call.positional) {
+    PyList_Append(positional.ptr(), argument);
+  }
+  for (Py_ssize_t place = 0; place < call.keyword_count(); ++place) {
+    keywords[nb::handle(PyTuple_GET_ITEM(call.keywords, place))] = nb::handle(call.value(place));
+  }
+  return from_package("tenon._keywords", "call")(nb::handle(self), positional, keywords);
+}
+
+/// The tensor that `f(x, y, out)` or `f(x, y, out=out)` writes to, if the call is one of those.
+PyObject* only_output(const Call& call, int arity) {
+  PyObject* out = nullptr;
+  if (std::ssize(call.positional) == arity + 1 && call.keyword_count() == 0) {
+    out = call.positional.back();
+  } else if (std::ssize(call.positional) == arity && call.keyword_count() == 1 &&
+             call.keyword(0) == "out") {
+    out = call.value(0);
+  }
+  if (out != nullptr && PyTuple_Check(out) && PyTuple_GET_SIZE(out) == 1) {
+    out = PyTuple_GET_ITEM(out, 0);
+  }
+  return out != nullptr && tensor_in(out) != nullptr ? out : nullptr;
+}
+
+std::vector<Argument> read_arguments(const FunctionObject& self, const Call& call, Reader& reader) {
+  std::vector<Argument> arguments;
+  arguments.reserve(call.positional.size() + call.keyword_count());
+  const bool gathers = self.gathers && call.positional.size() > 2;
+  for (PyObject* argument : gathers ? call.positional.first(1) : call.positional) {
+    arguments.push_back({{}, reader.read(argument)});
+  }
+  if (gathers) {
+    functions::Sequence rest;
+    for (PyObject* argument : call.positional.subspan(1)) {
+      rest.push_back(reader.read(argument));
+    }
+    arguments.push_back({{}, std::move(rest)});
+  }
+  for (Py_ssize_t place = 0; place < call.keyword_count(); ++place) {
+    arguments.push_back({call.keyword(place), reader.read(call.value(place))});
+    if (reader.has_copied() && call.value(place) == Py_False && call.keyword(place) == "copy" &&
+        self.row->names().front().ends_with("array")) {
+      raise(PyExc_ValueError, "asarray: copy is False, and this needs a copy");
+    }
+  }
+  for (Argument& argument : arguments) {
+    reader.fit_huge_integers(argument.value);
+  }
+  return arguments;
+}
+
+nb::object call_row(const FunctionObject& self, const Call& call) {
+  Reader reader;
+  std::vector<Argument> arguments = read_arguments(self, call, reader);
+  Value result = run(
+      [&] {
+        Value made = (*self.row)(arguments);
+        arguments.clear();
+        return made;
+      },
+      reader.work() >= long_work);
+  // `asarray(x) is x`. Two handles to one tensor have one shape.
+  const Tensor* first = call.positional.empty() ? nullptr : tensor_in(call.positional.front());
+  const Tensor* made = result.get<Tensor>();
+  if (first != nullptr && made != nullptr && made->defined() && &first->shape() == &made->shape()) {
+    return nb::borrow(call.positional.front());
+  }
+  nb::object converted = to_python(result);
+  if (self.result_type != nullptr && PyTuple_Check(converted.ptr()) &&
+      nb::len(converted) == self.row->fields().size()) {
+    return checked(PyObject_Call(self.result_type, converted.ptr(), nullptr));
+  }
+  return converted;
+}
+
+PyObject* call_function(PyObject* callable, PyObject* const* given, std::size_t flagged_count,
+                        PyObject* keywords) {
+  return guarded([&] {
+    const auto& self = *reinterpret_cast<FunctionObject*>(callable);
+    const Call call{{given, static_cast<std::size_t>(PyVectorcall_NARGS(flagged_count))}, keywords};
+    if (const Elementwise* function = self.elementwise) {
+      if (std::ssize(call.positional) == function->arity && call.keyword_count() == 0) {
+        return apply(*function, given[0], call.positional.back());
+      }
+      if (PyObject* out = only_output(call, function->arity)) {
+        apply(*function, given[0], given[function->arity - 1], self_of(out));
+        return nb::borrow(out);
+      }
+    }
+    return knows_keywords(*self.row, call) ? call_row(self, call)
+                                           : call_with_numpy_keywords(callable, call);
+  });
+}
+
+nb::object make_function(std::size_t place, nb::handle result_type, bool gathers) {
+  const Function& row = functions::table().rows().at(place);
+  nb::object made = checked(PyType_GenericAlloc(function_type, 0));
+  auto& self = *reinterpret_cast<FunctionObject*>(made.ptr());
+  self.call = call_function;
+  self.row = &row;
+  self.elementwise = find_elementwise(row.names().front());
+  made.attr("is_elementwise") = self.elementwise != nullptr;
+  self.result_type = result_type.is_none() ? nullptr : result_type.inc_ref().ptr();
+  self.gathers = gathers;
+  return made;
+}
+
+void free_function(PyObject* object) {
+  auto& self = *reinterpret_cast<FunctionObject*>(object);
+  Py_XDECREF(self.attributes);
+  Py_XDECREF(self.result_type);
+  PyObject_Free(object);
+  Py_DECREF(function_type);
+}
+
+PyObject* bound_to(PyObject* self, PyObject* owner, PyObject* /*type*/) {
+  return owner == nullptr || owner == Py_None ? Py_NewRef(self) : PyMethod_New(self, owner);
+}
+
+PyTypeObject* make_function_type() {
+  static std::array<PyMemberDef, 3> members{{
+      {"__vectorcalloffset__", T_PYSSIZET, offsetof(FunctionObject, call), READONLY},
+      {"__dictoffset__", T_PYSSIZET, offsetof(FunctionObject, attributes), READONLY},
+  }};
+  std::array slots{slot(Py_tp_call, PyVectorcall_Call), slot(Py_tp_descr_get, bound_to),
+                   slot(Py_tp_dealloc, free_function), slot(Py_tp_members, members.data()),
+                   PyType_Slot{}};
+  PyType_Spec spec{"tenon._native.Function", sizeof(FunctionObject), 0,
+                   Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_VECTORCALL | Py_TPFLAGS_METHOD_DESCRIPTOR |
+                       Py_TPFLAGS_DISALLOW_INSTANTIATION,
+                   slots.data()};
+  return reinterpret_cast<PyTypeObject*>(checked(PyType_FromSpec(&spec)).release().ptr());
+}
+
+nb::str text_of(std::string_view text) { return nb::str(text.data(), text.size()); }
+
+nb::list texts_of(const std::vector<std::string_view>& texts) {
+  nb::list all;
+  for (const std::string_view text : texts) {
+    all.append(text_of(text));
+  }
+  return all;
+}
+
+nb::list describe_rows() {
+  nb::list rows;
+  for (const Function& row : functions::table().rows()) {
+    rows.append(nb::make_tuple(texts_of(row.names()), text_of(row.summary()), text_of(row.result()),
+                               texts_of(row.fields())));
+  }
+  return rows;
+}
+
+nb::list describe_formals(std::size_t place) {
+  nb::list formals;
+  for (const Function::Formal& formal : functions::table().rows().at(place).formals()) {
+    formals.append(nb::make_tuple(texts_of(formal.spellings), text_of(formal.annotation),
+                                  text_of(formal.default_text), formal.is_keyword_only,
+                                  formal.is_variadic));
+  }
+  return formals;
+}
+
+}  // namespace
+
+void bind_functions(nb::module_& module) {
+  function_type = make_function_type();
+  module.attr("Function") = nb::handle(reinterpret_cast<PyObject*>(function_type));
+  module.def("make_function", make_function, nb::arg(), nb::arg().none(), nb::arg());
+  module.def("describe_rows", describe_rows);
+  module.def("describe_formals", describe_formals);
+}
+
+}  // namespace tenon::python

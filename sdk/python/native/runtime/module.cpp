@@ -1,0 +1,12 @@
+#include "native/binding.hpp"
+
+NB_MODULE(_native, module) {
+  using namespace tenon::python;
+  // Types and tables are kept until the process ends, on purpose.
+  nb::set_leak_warnings(false);
+  bind_boundary(module);
+  bind_tensor(module);
+  bind_generator(module);
+  bind_functions(module);
+  bind_runtime(module);
+}

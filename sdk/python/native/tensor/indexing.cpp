@@ -1,0 +1,130 @@
+// Brackets, `len` and iteration.
+#include <tenon/creation.hpp>
+
+#include "native/boundary/values.hpp"
+#include "native/calls/elementwise.hpp"
+#include "native/tensor/parts.hpp"
+
+namespace tenon::python {
+namespace {
+
+Index position_in(PyObject* object) {
+  const Py_ssize_t position = PyNumber_AsSsize_t(object, PyExc_IndexError);
+  if (position == -1 && PyErr_Occurred() != nullptr) {
+    throw nb::python_error();
+  }
+  return position;
+}
+
+Index array_index_in(PyObject* object) {
+  try {
+    Reader reader;
+    functions::Value value = reader.read(object);
+    return functions::to_indices(value);
+  } catch (const functions::ArgumentError&) {
+  } catch (const OverflowError&) {
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_TypeError)) {
+      throw;
+    }
+  }
+  raise(PyExc_IndexError,
+        std::string("index: expected integers, slices, `...`, None, or arrays of integers or "
+                    "bools, got ") +
+            Py_TYPE(object)->tp_name);
+}
+
+Index index_in(PyObject* object) {
+  if (PySlice_Check(object)) {
+    return slice_in(object);
+  }
+  if (PyLong_CheckExact(object)) {
+    return position_in(object);
+  }
+  if (object == Py_None) {
+    return newaxis;
+  }
+  if (object == Py_Ellipsis) {
+    return ellipsis;
+  }
+  if (const Tensor* tensor = tensor_in(object)) {
+    return *tensor;
+  }
+  const std::optional<StrongScalar> scalar = numpy_scalar_in(object);
+  const bool is_position = scalar ? is_integer(scalar->dtype)
+                                  : PyIndex_Check(object) != 0 && !PyBool_Check(object) &&
+                                        PyObject_HasAttrString(object, "shape") == 0;
+  return is_position ? position_in(object) : array_index_in(object);
+}
+
+struct Key {
+  explicit Key(PyObject* key) {
+    const bool is_tuple = PyTuple_Check(key);
+    const std::span items(is_tuple ? &PyTuple_GET_ITEM(key, 0) : &key,
+                          is_tuple ? PyTuple_GET_SIZE(key) : 1);
+    indices.reserve(items.size());
+    for (PyObject* item : items) {
+      if (const Tensor* tensor = indices.emplace_back(index_in(item)).tensor()) {
+        work += weight(*tensor);
+      }
+    }
+  }
+
+  std::vector<Index> indices;
+  double work = 0;  ///< None for a view.
+};
+
+PyObject* get_item(PyObject* self, PyObject* object) {
+  return guarded([&] {
+    const Tensor& x = self_of(self);
+    const Key key(object);
+    return to_python(
+        run([&] { return x.at(key.indices); }, key.work > 0 && key.work + weight(x) >= long_work));
+  });
+}
+
+int set_item(PyObject* self, PyObject* object, PyObject* given) {
+  return guarded([&] {
+    if (given == nullptr) {
+      raise(PyExc_ValueError, "a tensor's elements cannot be deleted; see tenon.delete");
+    }
+    const Tensor& x = self_of(self);
+    const Key key(object);
+    // A list is read in the target's dtype, so that its integers are checked and stay exact.
+    const nb::object source = PyList_Check(given) || PyTuple_Check(given)
+                                  ? from_package("tenon", "asarray")(nb::handle(given), x.dtype())
+                                  : nb::borrow(given);
+    Input value(source, &x, "assign");
+    run([&] { x.set(key.indices, value.operand()); }, key.work + weight(x) >= long_work);
+    return 0;
+  });
+}
+
+Py_ssize_t length_of(PyObject* self) {
+  if (self_of(self).rank() == 0) {
+    PyErr_SetString(PyExc_TypeError, "a 0-d tensor has no length, and no rows to go through");
+    return -1;
+  }
+  return self_of(self).shape()[0];
+}
+
+PyObject* row_of(PyObject* self, Py_ssize_t row) {
+  const Tensor& x = self_of(self);
+  // Every loop ends here, and a C++ exception is slow.
+  if (x.rank() > 0 && (row < 0 || row >= x.shape()[0])) {
+    return PyErr_Format(PyExc_IndexError, "index: there is no row %zd", row);
+  }
+  return guarded([&] { return to_python(run([&] { return x[row]; }, false)); });
+}
+
+PyObject* rows_of(PyObject* self) { return length_of(self) < 0 ? nullptr : PySeqIter_New(self); }
+
+}  // namespace
+
+void add_indexing(Slots& slots) {
+  slots.insert(slots.end(), {slot(Py_mp_subscript, get_item), slot(Py_mp_ass_subscript, set_item),
+                             slot(Py_mp_length, length_of), slot(Py_sq_length, length_of),
+                             slot(Py_sq_item, row_of), slot(Py_tp_iter, rows_of)});
+}
+
+}  // namespace tenon::python

@@ -1,0 +1,100 @@
+"""NumPy's keywords that the table's rows lack: `out`, and those that change nothing here."""
+
+from typing import Any
+
+import numpy as np
+
+from tenon import _dtypes, _functions, _native, _table
+from tenon._introspection import can_cast
+from tenon._native import Function, Tensor
+
+# These only tune how NumPy goes about its work.
+_HINTS = {"subok", "optimize", "overwrite_input", "assume_unique"}
+_DEFAULTS: dict[str, object] = {"where": True, "keepdims": False, "ndmin": 0}
+_SORTS = {"quicksort", "mergesort", "heapsort", "stable"}
+
+
+def _is_harmless(function: Function, args: list[Any], keyword: str, value: Any) -> bool:
+    if value is None or keyword in _HINTS or value is _DEFAULTS.get(keyword):
+        return True
+    if keyword == "order" and value in ("K", "A"):
+        shows_layout = function.__name__ in ("ravel", "reshape")
+        return not shows_layout or (bool(args) and _native.Tensor(args[0]).is_contiguous)
+    if keyword == "casting":
+        return value == "unsafe" or (value == "same_kind" and function.__name__ != "astype")
+    return (keyword == "order" and value == "C") or (keyword == "kind" and value in _SORTS)
+
+
+def _target(out: object) -> Tensor:
+    if not isinstance(out, (Tensor, np.ndarray)):
+        raise TypeError(f"out: expected a tensor or a NumPy array, got {type(out).__name__}")
+    try:
+        return _functions.asarray(out, copy=False)[...]
+    except (ValueError, IndexError):
+        if isinstance(out, Tensor):
+            raise
+        raise TypeError("out: the array's memory cannot be shared") from None
+
+
+def _store(name: str, result: Tensor, out: object, casting: str, where: Any) -> None:
+    target = _target(out)
+    if not can_cast(result.dtype, target.dtype, casting=casting):
+        raise TypeError(f"{name}: cannot store {result.dtype} in an `out` of {target.dtype}")
+    if where is not None:
+        result = _functions.where(where, result.astype(target.dtype, copy=False), target)
+    if result.shape != target.shape:
+        raise ValueError(f"{name}: expected an `out` of shape {result.shape}, got {target.shape}")
+    target[...] = result
+
+
+def _in_dtype(function: Function, args: list[Any], dtype: _dtypes.DType, casting: str) -> Tensor:
+    """An elementwise function, computed in a given dtype."""
+    operands = [x if type(x) in (bool, int) else _functions.asarray(x) for x in args]
+    for x in operands:
+        if isinstance(x, Tensor) and not can_cast(x.dtype, dtype, casting=casting):
+            raise TypeError(f"{function.__name__}: cannot compute on {x.dtype} in {dtype}")
+    result: Tensor = function(*(_functions.asarray(x, dtype) for x in operands))
+    if result.dtype != dtype:
+        raise TypeError(f"{function.__name__}: gives {result.dtype}, not {dtype}")
+    return result
+
+
+def call(function: Function, args: list[Any], kwargs: dict[str, Any]) -> Any:
+    known = _table.keywords_of(function)
+    extras = {keyword: kwargs.pop(keyword) for keyword in list(kwargs) if keyword not in known}
+    casting = extras.get("casting", "same_kind")
+    out = extras.pop("out", None)
+    outs = out if isinstance(out, tuple) else (out,)
+    has_out = any(each is not None for each in outs)
+    extras = {k: v for k, v in extras.items() if not _is_harmless(function, args, k, v)}
+
+    is_elementwise = function.is_elementwise and not kwargs
+    if is_elementwise and has_out and not extras and casting == "same_kind" and len(outs) == 1:
+        function(*args, out=_target(outs[0]))
+        return outs[0]
+    where = extras.pop("where", None) if is_elementwise else None
+    dtype = extras.pop("dtype", None) if is_elementwise else None
+    ndmin = extras.pop("ndmin", 0) if function.__name__ == "array" else 0
+    is_checked_cast = function.__name__ == "astype" and extras.pop("casting", None) is not None
+    if extras:
+        keyword, value = next(iter(extras.items()))
+        shown = f"{keyword}={value!r}" if isinstance(value, str) else repr(keyword)
+        takes = ", ".join(_table.signature_of(function).parameters)
+        raise TypeError(f"{function.__name__}: unknown keyword {shown}; it takes {takes}")
+
+    if dtype is None:
+        result = function(*args, **kwargs)
+    else:
+        result = _in_dtype(function, args, _dtypes.dtype(dtype), casting)
+    if is_checked_cast and not can_cast(Tensor(args[0]), result.dtype, casting=casting):
+        raise TypeError(f"astype: the cast to {result.dtype} is not {casting!r}")
+    if ndmin:
+        result = result[(None,) * (ndmin - result.ndim) + (...,)]
+    if not has_out:
+        return result
+    results = result if isinstance(result, tuple) else (result,)
+    for each, place in zip(results, outs, strict=True):
+        if place is not None:
+            _store(function.__name__, each, place, casting, where)
+    stored = tuple(r if o is None else o for r, o in zip(results, outs, strict=True))
+    return stored if isinstance(result, tuple) else stored[0]

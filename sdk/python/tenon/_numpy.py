@@ -1,0 +1,175 @@
+"""NumPy's functions on tensors: by Tenon's of the same name, or else by NumPy, as a fallback."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tenon import _dtypes, _functions, _introspection, _native, _table
+from tenon._native import Tensor
+
+_MODULES = {"numpy": "", "numpy.linalg": "linalg.", "numpy.fft": "fft."}
+_METHODS = {
+    ("add", "reduce"): "sum",
+    ("multiply", "reduce"): "prod",
+    ("maximum", "reduce"): "max",
+    ("minimum", "reduce"): "min",
+    ("logical_and", "reduce"): "all",
+    ("logical_or", "reduce"): "any",
+    ("add", "accumulate"): "cumsum",
+    ("multiply", "accumulate"): "cumprod",
+}
+
+
+def _copyto(dst: Any, src: Any, casting: str = "same_kind", where: Any = True) -> None:
+    if not isinstance(dst, Tensor):
+        return np.copyto(dst, to_np(src), casting=casting, where=to_np(where))  # type: ignore[arg-type]
+    is_weak = type(src) in (bool, int, float, complex)
+    source = _introspection.result_type(dst, src) if is_weak else Tensor(src).dtype
+    if not _introspection.can_cast(source, dst.dtype, casting):
+        raise TypeError(f"copyto: cannot store {source} in {dst.dtype}")
+    dst[...] = src if where is True else _functions.where(where, Tensor(src).astype(dst.dtype), dst)
+    return None
+
+
+_native.forwards.update(
+    {
+        np.shape: _introspection.shape,
+        np.ndim: _introspection.ndim,
+        np.size: _introspection.size,
+        np.iscomplexobj: _introspection.iscomplexobj,
+        np.isrealobj: _introspection.isrealobj,
+        np.can_cast: lambda from_, to, casting="safe": _introspection.can_cast(from_, to, casting),
+        np.result_type: lambda *given: _introspection.result_type(*given).dtype,
+        np.copyto: _copyto,
+    }
+)
+
+
+def to_np(x: object) -> np.ndarray[Any, Any]:
+    """A NumPy array with x's values, from any device. For a tensor it is a copy."""
+    if not isinstance(x, Tensor):
+        is_on_device = hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray)
+        return to_np(Tensor(x)) if is_on_device else np.asarray(x)  # type: ignore[arg-type]
+    array = np.empty(x.shape, x.dtype)
+    _native.copy_into(x, x.dtype, array.reshape(-1).view(np.uint8))
+    return array
+
+
+class _Fallback:
+    """One call by NumPy. It sees the tensors' own memory, so what it writes there takes effect."""
+
+    def __init__(self) -> None:
+        self.lent: list[tuple[np.ndarray[Any, Any], object]] = []
+        self.device = "cpu"
+
+    def lend(self, given: Any) -> Any:
+        if isinstance(given, Tensor):
+            self.device = given.device if self.device == "cpu" else self.device
+            self.lent.append((given.__array__(), given))
+            return self.lent[-1][0]
+        if type(given) in (list, tuple):
+            return type(given)(map(self.lend, given))
+        return given
+
+    def take(self, result: Any) -> Any:
+        if isinstance(result, (list, tuple)):
+            return getattr(result, "_make", type(result))([self.take(each) for each in result])
+        for array, original in self.lent:
+            if result is array:
+                return original
+        is_array = type(result) is np.ndarray or isinstance(result, np.generic)
+        if not is_array or result.dtype.name not in _dtypes.BY_NAME:
+            return result
+        # Work on memory of NumPy's is never fused, so only a view stays there.
+        is_view = any(np.may_share_memory(result, array) for array, _ in self.lent)
+        tensor = _functions.asarray(result, copy=None if is_view else True)
+        return tensor if self.device == "cpu" else tensor.to_backend(self.device)
+
+
+def _fall_back(
+    name: str, reason: str, function: Callable[..., Any], args: Any, kwargs: dict[str, Any]
+) -> Any:
+    _native.report_fallback(name, reason)
+    call = _Fallback()
+    out = kwargs.get("out")
+    outs = out if isinstance(out, tuple) else (out,)
+    call.lent += [(each, each) for each in outs if isinstance(each, np.ndarray)]
+    lent = {keyword: call.lend(value) for keyword, value in kwargs.items()}
+    return call.take(function(*call.lend(args), **lent))
+
+
+def _forward(
+    name: str,
+    ours: Callable[..., Any] | None,
+    theirs: Callable[..., Any],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+) -> Any:
+    reason = "Tenon has no such function"
+    if ours is not None:
+        try:
+            return ours(*args, **kwargs)
+        except TypeError as error:
+            reason = str(error).removeprefix(f"{name.rpartition('.')[2]}: ")
+    return _fall_back(name, reason, theirs, args, kwargs)
+
+
+def _counterpart(function: Any) -> Callable[..., Any] | None:
+    if function not in _native.forwards:
+        prefix = _MODULES.get(getattr(function, "__module__", ""))
+        ours = None if prefix is None else _table.FUNCTIONS.get(prefix + function.__name__)
+        if ours is None:
+            return None
+        _native.forwards[function] = ours
+    return _native.forwards[function]
+
+
+def _is_foreign(kind: type, protocol: str) -> bool:
+    theirs = getattr(kind, protocol, getattr(np.ndarray, protocol))
+    return not issubclass(kind, Tensor) and theirs is not getattr(np.ndarray, protocol)
+
+
+def _has_own_meaning(kind: type) -> bool:
+    return issubclass(kind, (np.ma.MaskedArray, np.matrix))
+
+
+def array_function(
+    function: Any, types: tuple[type, ...], args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Any:
+    if any(_is_foreign(kind, "__array_function__") for kind in types):
+        return NotImplemented
+    name = f"{function.__module__}.{function.__name__}".removeprefix("numpy.")
+    ours = None if any(map(_has_own_meaning, types)) else _counterpart(function)
+    # Past the dispatch, which a tensor in some unusual container would bring back here.
+    return _forward(name, ours, getattr(function, "__wrapped__", function), args, kwargs)
+
+
+def _ufunc_method(ufunc: np.ufunc, method: str) -> Callable[..., Any] | None:
+    plain = _counterpart(ufunc)
+    if plain is None or method == "__call__":
+        return plain
+
+    def outer(x: Any, y: Any, **kwargs: Any) -> Any:
+        return plain(Tensor(x)[(..., *[None] * Tensor(y).ndim)], Tensor(y), **kwargs)
+
+    def along(x: Any, axis: Any = 0, **kwargs: Any) -> Any:
+        if method == "accumulate" and (axis is None or Tensor(x).ndim == 0):
+            raise TypeError("expected one axis")
+        return row(x, axis=None if Tensor(x).ndim == 0 and axis == 0 else axis, **kwargs)
+
+    if method == "outer":
+        return outer
+    if (name := _METHODS.get((ufunc.__name__, method))) not in _table.FUNCTIONS:
+        return None
+    row = _table.FUNCTIONS[name]
+    return along
+
+
+def array_ufunc(ufunc: np.ufunc, method: str, *args: Any, **kwargs: Any) -> Any:
+    types = [type(each) for each in (*args, *kwargs.get("out", ()))]
+    if any(_is_foreign(kind, "__array_ufunc__") for kind in types):
+        return NotImplemented
+    name = ufunc.__name__ if method == "__call__" else f"{ufunc.__name__}.{method}"
+    ours = None if any(map(_has_own_meaning, types)) else _ufunc_method(ufunc, method)
+    return _forward(name, ours, getattr(ufunc, method), args, kwargs)
