@@ -44,6 +44,7 @@ constexpr tenon_plugin make_table() {
   slots.scan = stateless_kernel<scan>;
   slots.matmul = stateless_kernel<matmul>;
   slots.einsum = stateless_kernel<einsum>;
+  slots.convolve = stateless_kernel<convolve>;
   slots.gather = stateless_kernel<gather>;
   slots.scatter = stateless_kernel<scatter>;
   slots.sort = stateless_kernel<sort>;

@@ -10,6 +10,7 @@ void reduce(const tenon_call& call);
 void scan(const tenon_call& call);
 void matmul(const tenon_call& call);
 void einsum(const tenon_call& call);
+void convolve(const tenon_call& call);
 void gather(const tenon_call& call);
 void scatter(const tenon_call& call);
 void sort(const tenon_call& call);

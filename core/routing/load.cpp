@@ -17,6 +17,16 @@ std::int64_t summed_length(const Call& call) {
   return length;
 }
 
+/// The products behind each element of the result.
+std::int64_t convolved_length(const Call& call) {
+  const auto& params = *static_cast<const tenon_convolve_params*>(call.params);
+  const View& second = call.inputs.back();
+  if (params.kind == TENON_CONVOLVE_SIGNAL) {
+    return second.numel() / (second.shape[1] * params.groups);
+  }
+  return second.numel() / second.shape[params.kind == TENON_CONVOLVE_RESPONSE ? 0 : 1];
+}
+
 /// The family, and the length that goes with it.
 std::pair<Family, std::int64_t> classify(const Call& call) {
   switch (call.slot) {
@@ -45,6 +55,8 @@ std::pair<Family, std::int64_t> classify(const Call& call) {
       const Shape& shape = call.inputs.front().shape;
       return {Family::decomposition, std::min(shape[shape.size() - 2], shape.back())};
     }
+    case TENON_SLOT_CONVOLVE:
+      return {Family::matmul, convolved_length(call)};
     default:
       return is_compute_bound(call.slot)
                  ? std::pair(Family::decomposition, call.inputs.front().shape.back())

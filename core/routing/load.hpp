@@ -13,7 +13,7 @@ namespace tenon::core {
 inline bool is_compute_bound(tenon_slot slot) {
   return slot == TENON_SLOT_MATMUL || slot == TENON_SLOT_EINSUM || slot == TENON_SLOT_FFT ||
          slot == TENON_SLOT_CHOLESKY || slot == TENON_SLOT_SOLVE || slot == TENON_SLOT_INV ||
-         slot == TENON_SLOT_DET || (slot >= TENON_SLOT_LU && slot <= TENON_SLOT_SVD);
+         slot == TENON_SLOT_DET || (slot >= TENON_SLOT_LU && slot <= TENON_SLOT_CONVOLVE);
 }
 
 /// Whether the host has the value, or will have.
