@@ -7,6 +7,7 @@
 #include "arithmetic.hpp"
 #include "failure.hpp"
 #include "functions.hpp"
+#include "functions/index.hpp"
 
 namespace tenon::expression {
 namespace {
@@ -68,23 +69,11 @@ std::optional<std::int64_t> slice_part(Value& value) {
   return to<std::int64_t>(value);
 }
 
-Index to_index(Value& value) {
-  if (const Index* index = value.get<Index>()) {
-    return *index;
-  }
-  const Number* number = value.get<Number>();
-  const bool is_truth = number != nullptr && number->kind == Number::Kind::boolean;
-  if (is_truth || value.get<Sequence>() != nullptr || value.get<Tensor>() != nullptr) {
-    return to_indices(value);
-  }
-  return value.get<None>() != nullptr ? newaxis : Index(to<std::int64_t>(value));
-}
-
 Tensor index_tensor(const Tensor& tensor, Sequence& values) {
   std::vector<Index> indices;
   indices.reserve(values.size());
   for (Value& value : values) {
-    indices.push_back(to_index(value));
+    indices.push_back(functions::to_index(value));
   }
   return tensor.at(indices);
 }

@@ -4,6 +4,7 @@
 #include <tenon/elementwise.hpp>
 #include <tenon/grids.hpp>
 #include <tenon/reductions.hpp>
+#include <tenon/reshaping.hpp>
 #include <tenon/searching.hpp>
 #include <tenon/views.hpp>
 
@@ -15,6 +16,30 @@
 namespace tenon {
 namespace core {
 namespace {
+
+/// The positions at which a vector of bools holds. It is not empty.
+Tensor hits_by_scan(const Request& request, const Tensor& mask) {
+  const std::int64_t length = mask.numel();
+  const Tensor found = cumsum(mask, 0, int64);
+  const auto total = stretch_of(found, 0, length - 1, 1).item<std::int64_t>();
+  // Hit number k, from 0, comes right after the last element that has k hits up to and including
+  // itself. A scatter keeps just that last one.
+  const Tensor after = zeros({total + 1}, int64);
+  if (total != 0) {
+    put_unchecked(request, after, found,
+                  stretch_of(positions(request, {length + 1}), 0, 1, length));
+  }
+  return stretch_of(after, 0, 0, total);
+}
+
+/// The same for few hits. It looks at eight bools at a time, and then only into the words with any.
+Tensor hits_by_word(const Request& request, const Tensor& mask) {
+  const Tensor filled_up = concatenate({mask, zeros({8 - (mask.numel() % 8)}, boolean)});
+  const Tensor words = reinterpret(filled_up, uint64);
+  const Tensor occupied = flatnonzero(words);
+  const Tensor hits = flatnonzero(reinterpret(take_unchecked(request, words, occupied), uint8));
+  return (take_unchecked(request, occupied, hits >> 3) << 3) | (hits & 7);
+}
 
 std::vector<Tensor> unravelled(Tensor flat, const Shape& shape) {
   std::vector<Tensor> along(shape.size());
@@ -52,19 +77,16 @@ using core::Request;
 Tensor flatnonzero(const Tensor& x) {
   const Request request = make_request("flatnonzero", TENON_SLOT_SCAN, {&x});
   const Composite parts(request);
-  const std::int64_t length = x.numel();
-  if (length == 0) {
+  if (x.numel() == 0) {
     return empty({0}, int64);
   }
-  const Tensor found = cumsum(asarray(x, boolean), {}, int64);
-  const auto total = core::stretch_of(found, 0, length - 1, 1).item<std::int64_t>();
-  // Hit number k, from 0, comes right after the last element that has k hits up to and including
-  // itself. A scatter keeps just that last one.
-  const Tensor after = zeros({total + 1}, int64);
-  if (total != 0) {
-    core::put_unchecked(request, after, found, core::positions(request, {length}) + 1);
-  }
-  return core::stretch_of(after, 0, 0, total);
+  constexpr std::int64_t long_mask = 32768;
+  const Tensor mask = core::computed(reshape(asarray(x, boolean), {-1}));
+  // On a device, counting first would mean waiting twice.
+  const bool is_sparse = mask.numel() >= long_mask &&
+                         core::data(mask).storage->holder() == nullptr &&
+                         sum(mask).item<std::int64_t>() < mask.numel() / 16;
+  return is_sparse ? core::hits_by_word(request, mask) : core::hits_by_scan(request, mask);
 }
 
 std::vector<Tensor> nonzero(const Tensor& x) {

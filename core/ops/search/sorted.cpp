@@ -16,37 +16,47 @@ namespace tenon {
 namespace core {
 namespace {
 
-/// Whether `pivots` lie before the place of `values`, with NaN as the greatest.
+/// Whether `pivots` lie before the place of `values`, with NaN as the greatest. On the right side,
+/// the caller sees to values that are NaN.
 Tensor precede(const Tensor& pivots, const Tensor& values, Side side) {
-  Tensor plainly = side == Side::left ? pivots < values : pivots <= values;
-  if (!is_inexact(values.dtype())) {
-    return plainly;
+  if (side == Side::right) {
+    return pivots <= values;
   }
-  return std::move(plainly) | (side == Side::left ? isnan(values) & !isnan(pivots) : isnan(values));
+  return is_inexact(values.dtype()) ? !(isnan(pivots) | (values <= pivots)) : pivots < values;
 }
 
 /// A search for all the values at once. Each one's place is from its `low` to `low + length`, and a
 /// round compares it with evenly spaced pivots in that range. Many values take one pivot a round,
 /// which is the least work; a few take many, which is the fewest calls.
 Tensor places_among(const Request& request, const Tensor& sorted, const Tensor& values, Side side) {
-  constexpr std::int64_t comparisons_per_round = 2048;
+  constexpr std::int64_t comparisons_per_round = 1024;
   const std::int64_t most = std::max<std::int64_t>(comparisons_per_round / values.numel(), 1);
-  Tensor low = zeros_like(values, int64);
-  for (std::int64_t length = sorted.numel(); length > 0;) {
-    const std::int64_t pivots = std::min(length, most);
+  std::int64_t length = sorted.numel();
+  // Gives the number of pivots, and the step between them.
+  const auto next_round = [&] {
+    const std::int64_t pivots = std::min(most, length);
     const std::int64_t step = (length + 1) / (pivots + 1);
+    length -= pivots * step;
+    return std::pair{pivots, step};
+  };
+  // In the first round all values meet the same pivots, which need no gather.
+  const auto [shared, spacing] = next_round();
+  const Tensor column = sorted[{slice(spacing - 1, shared * spacing, spacing), newaxis}];
+  Tensor low = sum(precede(column, values, side), 0);
+  low = spacing == 1 ? low : std::move(low) * spacing;
+  while (length > 0) {
+    const auto [pivots, step] = next_round();
     const Tensor from_first = stretch_of(sorted, 0, step - 1, sorted.numel() - step + 1);
     if (pivots == 1) {
-      Tensor passed = precede(take_unchecked(request, from_first, low), values, side);
-      low = where(std::move(passed), low + step, low);
+      low = where(precede(take_unchecked(request, from_first, low), values, side), low + step, low);
     } else {
       const Tensor probes = with_trailing_axes(positions(request, {pivots}) * step, 1) + low;
-      low =
-          low + (sum(precede(take_unchecked(request, from_first, probes), values, side), 0) * step);
+      const Tensor met = take_unchecked(request, from_first, probes);
+      low = low + (sum(precede(met, values, side), 0) * step);
     }
-    length -= pivots * step;
   }
-  return low;
+  const bool nan_goes_last = side == Side::right && is_inexact(values.dtype());
+  return nan_goes_last ? where(isnan(values), sorted.numel(), std::move(low)) : low;
 }
 
 void check_partition(std::string_view op, const Tensor& x, const Shape& kth, std::int64_t axis) {
@@ -72,8 +82,8 @@ Tensor searchsorted(const Tensor& sorted, const Tensor& values, Side side) {
     core::fail<ShapeError>("{}: expected a vector to search in, got shape {}", request.op(),
                            sorted.shape());
   }
-  if (values.numel() == 0) {
-    return empty_like(values, int64);
+  if (values.numel() == 0 || sorted.numel() == 0) {
+    return zeros_like(values, int64);
   }
   // Stored, since every round reads them.
   const Tensor flat = core::computed(reshape(values, {-1}));

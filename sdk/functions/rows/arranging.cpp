@@ -4,6 +4,7 @@
 #include <tenon/manipulation.hpp>
 #include <tenon/views.hpp>
 
+#include "functions/index.hpp"
 #include "functions/rows/rows.hpp"
 
 namespace tenon::functions {
@@ -61,13 +62,6 @@ Tensor padded(const Tensor& x, Value& pad_width, std::string_view mode, Value& c
       choice<PadMode>("pad: mode", mode, {"constant", "edge", "reflect", "symmetric", "wrap"}));
 }
 
-Index index_of(Value& value) {
-  if (const Index* index = value.get<Index>()) {
-    return *index;
-  }
-  return value.get<Number>() != nullptr ? Index(to<Int>(value)) : Index(to_indices(value));
-}
-
 void add_joins(Table& table) {
   table.add("concatenate|concat(arrays, axis=0)", "The tensors joined along an existing axis.",
             [](std::vector<Tensor> tensors, MaybeInt axis) {
@@ -94,7 +88,7 @@ void add_joins(Table& table) {
             });
   table.add(
       "delete(x|arr, obj, axis=None)", "Without the slices at some positions.",
-      [](const Tensor& x, Value& which, MaybeInt axis) { return erase(x, index_of(which), axis); });
+      [](const Tensor& x, Value& which, MaybeInt axis) { return erase(x, to_index(which), axis); });
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <tenon/manipulation.hpp>
 #include <tenon/writing.hpp>
 
+#include "functions/index.hpp"
 #include "functions/rows/rows.hpp"
 
 namespace tenon::functions {
@@ -35,6 +36,15 @@ void put_flat(const Tensor& x, const Indices& indices, Value& values, std::strin
   }
 }
 
+void add_at_subscript(const Tensor& x, Sequence subscript, Operand values) {
+  std::vector<Index> indices;
+  indices.reserve(subscript.size());
+  for (Value& item : subscript) {
+    indices.push_back(to_index(item));
+  }
+  add_at(x, indices, std::move(values));
+}
+
 void add_reads_and_writes(Table& table) {
   table.add("take(x|a, indices, axis=None, *, mode='raise')",
             "The slices at some positions along an axis.",
@@ -53,6 +63,9 @@ void add_reads_and_writes(Table& table) {
               axis ? put_along_axis(x, indices.tensor, std::move(values), *axis)
                    : put(x, indices.tensor, std::move(values));
             });
+  table.add("add_at(x, *indices, values)",
+            "Adds values to x[indices], once for each time that an element is picked.",
+            add_at_subscript);
   table.add("fill_diagonal(x|a, val)", "Writes to the main diagonal.", fill_diagonal);
   table.add("copyto(dst, src, *, where=True)", "Writes src to dst, where a condition holds.",
             copyto);

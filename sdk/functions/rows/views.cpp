@@ -36,17 +36,30 @@ std::vector<Tensor> pieces_of(const Tensor& x, Value& cuts, Int axis) {
   return is_list ? split_at(x, to<Shape>(cuts), axis) : InSections(x, to<Int>(cuts), axis);
 }
 
+/// They wrap around for a shape that is too large, which `as_strided` then refuses.
+Shape row_major_strides(Shape lengths) {
+  std::uint64_t stride = 1;
+  for (std::size_t axis = lengths.size(); axis-- > 0;) {
+    stride *= std::exchange(lengths[axis], static_cast<Int>(stride));
+  }
+  return lengths;
+}
+
 Tensor strided_in_bytes(const Tensor& x, const std::optional<Shape>& shape,
                         const std::optional<Shape>& strides) {
-  Shape steps = strides.value_or(x.strides());
-  for (Int& step : std::span(steps.begin(), strides ? steps.size() : 0)) {
+  const Shape lengths = shape.value_or(x.shape());
+  if (!strides) {
+    return as_strided(x, lengths, x.is_contiguous() ? row_major_strides(lengths) : x.strides());
+  }
+  Shape steps = *strides;
+  for (Int& step : steps) {
     if (step % itemsize(x.dtype()) != 0) {
       throw ValueError("as_strided: expected strides of whole elements, got " +
                        to_string(*strides) + " bytes");
     }
     step /= itemsize(x.dtype());
   }
-  return as_strided(x, shape.value_or(x.shape()), steps);
+  return as_strided(x, lengths, steps);
 }
 
 void add_shapes(Table& table) {
