@@ -8,6 +8,7 @@
 #include "device/capabilities.hpp"
 #include "device/device.hpp"
 #include "fft/fft.hpp"
+#include "linalg/factorings.hpp"
 #include "linalg/linalg.hpp"
 #include "map/map.hpp"
 #include "order/order.hpp"
@@ -78,6 +79,11 @@ constexpr tenon_plugin make_table() {
   table.solve = kernel<Device, solve_by_lu>;
   table.inv = kernel<Device, solve_by_lu>;
   table.det = kernel<Device, solve_by_lu>;
+  table.lu = kernel<Device, lu>;
+  table.qr = kernel<Device, qr>;
+  table.eigh = kernel<Device, eigh>;
+  table.eig = kernel<Device, eig>;
+  table.svd = kernel<Device, svd>;
 
   return table;
 }

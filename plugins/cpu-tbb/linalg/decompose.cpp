@@ -4,6 +4,7 @@
 #include <tenon/plugin/guard.hpp>
 
 #include "linalg/blas.hpp"
+#include "linalg/factorings.hpp"
 #include "linalg/linalg.hpp"
 
 namespace tenon::cpu {
@@ -39,5 +40,10 @@ void cholesky(Device& device, const tenon_call& call) {
 }
 
 void solve_by_lu(Device& device, const tenon_call& call) { decompose(device, call, lu_in_blocks); }
+
+void lu(Device& device, const tenon_call& call) {
+  require_blas();
+  lu_in_blocks(device, call);
+}
 
 }  // namespace tenon::cpu

@@ -1,5 +1,5 @@
 // The two ways to decompose a stack of matrices. Each takes a call of `cholesky`, `solve`, `inv`
-// or `det`.
+// or `det`, and `lu_in_blocks` one of `lu` too.
 #pragma once
 
 #include <tenon/plugin.h>
@@ -39,7 +39,7 @@ struct System {
   plugin::View<const T> a;
   plugin::View<const T> b;
   T* result;
-  std::int32_t* info;
+  std::int32_t* info;  ///< For `lu`, the pivots.
   tenon_slot slot;
   int64_t n;
   int64_t k;

@@ -57,9 +57,7 @@ class Lu {
 
   /// Solves for `b`, or for the identity if that is null.
   void solve(const Matrix<const T>* b, Matrix<T> x) {
-    for_strips(0, n_ - block_, block_, [&](int64_t column) {
-      swap_rows(window(lu_, 0, column, n_, block_), column + block_, n_);
-    });
+    swap_in_earlier_panels();
     std::iota(sources_.data(), sources_.data() + n_, 0);
     for (int64_t row = 0; row < n_; ++row) {
       std::swap(sources_[row], sources_[pivots_[row]]);
@@ -73,6 +71,14 @@ class Lu {
         solve_triangle(device_, Triangle::upper, read_only(lu_), strip);
       }
     });
+  }
+
+  void store(Matrix<T> factors, std::int32_t* pivots) {
+    swap_in_earlier_panels();
+    for_strips(0, n_, block_, [&](int64_t row) {
+      copy_matrix(window(read_only(lu_), row, 0, block_, n_), window(factors, row, 0, block_, n_));
+    });
+    std::copy_n(pivots_.data(), n_, pivots);
   }
 
  private:
@@ -109,6 +115,13 @@ class Lu {
         std::swap(values[row], values[pivots_[row]]);
       }
     }
+  }
+
+  /// `factor` applies a panel's swaps only to the columns after it.
+  void swap_in_earlier_panels() {
+    for_strips(0, n_ - block_, block_, [&](int64_t column) {
+      swap_rows(window(lu_, 0, column, n_, block_), column + block_, n_);
+    });
   }
 
   void update_strip(int64_t first, int64_t column) {
@@ -149,6 +162,10 @@ void solve_range(Device& device, const System<T>& system, int64_t begin, int64_t
     lu.factor(system.a.matrix(which));
     if (system.slot == TENON_SLOT_DET) {
       system.result[which] = lu.det();
+      continue;
+    }
+    if (system.slot == TENON_SLOT_LU) {
+      lu.store(system.result_matrix(which), system.info + (which * system.n));
       continue;
     }
     system.info[which] = lu.info();

@@ -11,7 +11,7 @@ if(NOT TENON_OPENBLAS_ARCHIVE OR NOT TENON_OPENBLAS_INCLUDE_DIR)
 endif()
 find_package(Threads REQUIRED)
 
-add_library(tenon_openblas MODULE environment.cpp routines.cpp)
+add_library(tenon_openblas MODULE environment.cpp lapack.cpp routines.cpp)
 target_include_directories(tenon_openblas SYSTEM PRIVATE ${TENON_OPENBLAS_INCLUDE_DIR})
 target_link_libraries(tenon_openblas PRIVATE tenon::sdk ${TENON_OPENBLAS_ARCHIVE} Threads::Threads)
 target_link_options(tenon_openblas PRIVATE LINKER:--no-undefined LINKER:--exclude-libs=ALL

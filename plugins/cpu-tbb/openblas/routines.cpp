@@ -1,12 +1,10 @@
 #include "routines.hpp"
 
 #include <cblas.h>
-#include <semaphore.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
-#include <string_view>
+
+#include "calling.hpp"
 
 static_assert(std::is_same_v<blasint, int>, "expected an OpenBLAS with 32-bit integers");
 
@@ -23,36 +21,6 @@ namespace tenon::cpu {
 namespace {
 
 using plugin::Matrix;
-
-/// OpenBLAS lends each call a buffer from a fixed table, and fails when that runs out. The table
-/// has twice as many entries as the build's MAX_THREADS, and at least 50.
-int buffer_count() {
-  constexpr std::string_view key = "MAX_THREADS=";
-  const std::string_view config = openblas_get_config();
-  const std::size_t found = config.find(key);
-  const int threads = found == std::string_view::npos ? 0 : std::atoi(&config[found + key.size()]);
-  constexpr int kept_by_openblas = 2;
-  return std::max(50, 2 * threads) - kept_by_openblas;
-}
-
-/// The right to one of those buffers. POSIX, since g++ 12's std::counting_semaphore loses wake-ups.
-class Turn {
- public:
-  Turn() {
-    while (sem_wait(free_buffers()) != 0 && errno == EINTR) {
-    }
-  }
-  ~Turn() { sem_post(free_buffers()); }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-
- private:
-  static sem_t* free_buffers() {
-    static sem_t semaphore;
-    [[maybe_unused]] static const int started = sem_init(&semaphore, 0, buffer_count());
-    return &semaphore;
-  }
-};
 
 template <class T>
 bool is_row_major(const Matrix<T>& matrix) {
@@ -74,13 +42,6 @@ CBLAS_TRANSPOSE form(bool transposed, bool conjugate) {
     return transposed ? CblasConjTrans : CblasConjNoTrans;
   }
   return transposed ? CblasTrans : CblasNoTrans;
-}
-
-/// The one of four routines that takes T.
-template <class T, class... Routines>
-constexpr auto pick(Routines*... routines) {
-  constexpr auto index = static_cast<std::size_t>(dtype_of<T>) - TENON_FLOAT32;
-  return std::get<index>(std::tuple{routines...});
 }
 
 /// c = alpha a b + beta c, for a single row a.
@@ -152,7 +113,8 @@ void getrf(Matrix<T> a, int* pivots) {
 
 template <class T>
 constexpr BlasRoutines<T> routines_for() {
-  BlasRoutines<T> routines{nullptr, trsm<T>, potrf<T>, getrf<T>};
+  BlasRoutines<T> routines{nullptr, trsm<T>, potrf<T>, getrf<T>,
+                           &std::get<LapackRoutines<T>>(all_lapack)};
   if constexpr (is_complex_v<T>) {
     routines.gemm = gemm<T>;
   }

@@ -10,6 +10,37 @@ namespace tenon::cpu {
 
 enum class Triangle : std::uint8_t { upper, unit_lower, conjugate_lower };
 
+/// LAPACK's working memory. A routine that is given none does nothing but raise the counts to what
+/// it needs for arguments of those shapes.
+template <class T>
+struct LapackWork {
+  T* values = nullptr;
+  decltype(std::real(T{}))* parts = nullptr;
+  int* integers = nullptr;
+  int value_count = 1;
+  int part_count = 1;
+  int integer_count = 1;
+};
+
+/// On column-major matrices, of which a is overwritten. A result that is not wanted has no columns.
+/// Each returns LAPACK's `info`. Those that iterate must not meet a NaN or an infinity.
+template <class T>
+struct LapackRoutines {
+  using Columns = plugin::Matrix<T>;
+  using Part = decltype(std::real(T{}));
+
+  /// Leaves r in a's upper triangle, and min(m, n) reflectors below it and in `tau`.
+  int (*geqrf)(Columns a, T* tau, LapackWork<T>& work);
+  /// Turns the reflectors in a's first `count` columns into q.
+  int (*ungqr)(Columns a, int count, const T* tau, LapackWork<T>& work);
+  /// From the lower triangle. With `vectors`, a becomes the eigenvectors.
+  int (*heevd)(Columns a, bool vectors, Part* w, LapackWork<T>& work);
+  /// For a real T, w gets the n real parts and then the n imaginary ones, and the two columns of v
+  /// that belong to a conjugate pair are the parts of its first vector.
+  int (*geev)(Columns a, T* w, Columns v, LapackWork<T>& work);
+  int (*gesdd)(Columns a, Part* s, Columns u, Columns vh, LapackWork<T>& work);
+};
+
 /// In every matrix, either the rows or the columns are contiguous, and they do not overlap.
 template <class T>
 struct BlasRoutines {
@@ -24,10 +55,14 @@ struct BlasRoutines {
   int (*potrf)(Output a);
   /// LU of a column-major matrix, in place. Row i was swapped with row `pivots[i] - 1`.
   void (*getrf)(Output a, int* pivots);
+  const LapackRoutines<T>* lapack;
 };
 
-using Blas = std::tuple<BlasRoutines<float>, BlasRoutines<double>,
-                        BlasRoutines<std::complex<float>>, BlasRoutines<std::complex<double>>>;
+template <template <class> class Of>
+using ForEachType =
+    std::tuple<Of<float>, Of<double>, Of<std::complex<float>>, Of<std::complex<double>>>;
+
+using Blas = ForEachType<BlasRoutines>;
 
 /// The library's entry point. Null if it was linked with a flavour of OpenBLAS that is unsafe here.
 extern "C" __attribute__((visibility("default"))) const Blas* tenon_openblas_routines();
