@@ -17,7 +17,10 @@
 #include <tenon/io.hpp>
 #include <tenon/linalg.hpp>
 #include <tenon/manipulation.hpp>
+#include <tenon/matrices.hpp>
 #include <tenon/named.hpp>
+#include <tenon/norms.hpp>
+#include <tenon/products.hpp>
 #include <tenon/random.hpp>
 #include <tenon/reductions.hpp>
 #include <tenon/reshaping.hpp>
