@@ -28,7 +28,7 @@ def _may_announce_plugins() -> bool:
     return False
 
 
-def _announced_plugins() -> list[bytes]:
+def announced_plugins() -> list[bytes]:
     """Each entry point gives the path of a plugin or a folder, or a function that returns one."""
     if not _may_announce_plugins():
         return []
@@ -90,7 +90,7 @@ class Config:
         Older tensors stay in the old runtime, and do not mix with newer ones.
         """
         texts = {key: json.dumps(value) for key, value in (settings or {}).items()}
-        _native.start(None if file is None else os.fsencode(file), _announced_plugins(), texts)
+        _native.start(None if file is None else os.fsencode(file), announced_plugins(), texts)
 
     def __repr__(self) -> str:
         return f"<tenon.config: backend={self.backend!r}, file={self.file!r}>"

@@ -1,6 +1,9 @@
 // For functions that CPython calls directly, without nanobind between.
 #pragma once
 
+#include <cstring>
+#include <string>
+
 #include "native/binding.hpp"
 
 namespace tenon::python {
@@ -45,6 +48,13 @@ PyType_Slot slot(int number, Function* function) {
 
 /// A name from one of the package's modules, which hold the rare and slow cases.
 nb::object from_package(const char* module, const char* name);
+
+inline std::string path_in(const nb::bytes& path) {
+  if (std::strlen(path.c_str()) != path.size()) {
+    raise(PyExc_ValueError, "expected a path, got one with a null byte in it");
+  }
+  return path.c_str();
+}
 
 inline const Tensor& self_of(PyObject* self) {
   return reinterpret_cast<TensorObject*>(self)->tensor;

@@ -13,8 +13,6 @@
 namespace tenon::python {
 namespace {
 
-std::string path_in(const nb::bytes& path) { return {path.c_str(), path.size()}; }
-
 void start(const std::optional<nb::bytes>& file, const std::vector<nb::bytes>& plugins,
            const nb::dict& settings) {
   Config config = Config::load(file ? std::optional(path_in(*file)) : std::nullopt);
