@@ -36,6 +36,7 @@ test_packages=(
   vulkan-validationlayers='share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json'
   libboost-context-dev=include/boost/context/detail/fcontext.hpp
   pkgconf=pkg-config
+  python3-dev='include/python3*/Python.h'
   python3-venv=python3
 )
 full_test_packages=(
@@ -110,6 +111,18 @@ install_python_packages() {
   "$venv/bin/python" -m pip install -q -r "$wanted" </dev/null >&2 ||
     die "could not install $wanted"
   cp "$wanted" "$venv/requirements.txt"
+  # CMake looks for nanobind in there.
+  [[ ! -f $build/CMakeCache.txt ]] || touch "$build/CMakeCache.txt"
+}
+
+# Into the same environment, which holds the others already.
+install_full_python_packages() {
+  local wanted=$root/tests/requirements-full.txt
+  ! cmp -s "$wanted" "$venv/requirements-full.txt" || return 0
+  say "installing into $venv: $(grep -v '^#' "$wanted" | xargs)"
+  "$venv/bin/python" -m pip install -q -r "$wanted" </dev/null >&2 ||
+    die "could not install $wanted"
+  cp "$wanted" "$venv/requirements-full.txt"
 }
 
 # Usage: has_setting FOLDER NAME=VALUE

@@ -2,7 +2,8 @@
 if(SKBUILD)
   set(TENON_PYTHON ${Python_EXECUTABLE})
 endif()
-if(NOT TENON_PYTHON)
+# A sanitizer cannot be loaded into a Python that has started without it.
+if(NOT TENON_PYTHON OR CMAKE_CXX_FLAGS MATCHES -fsanitize)
   return()
 endif()
 execute_process(COMMAND ${TENON_PYTHON} -m nanobind --cmake_dir
@@ -35,18 +36,32 @@ set_target_properties(tenon_native PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT
 # Links, so that an edit shows without a build.
 file(GLOB_RECURSE stale ${package}/*.py)
 file(REMOVE ${stale} ${package}/lib ${package}/bin)
-file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tenon
-     tenon/*.py tenon/*.pyi tenon/py.typed)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     tenon/*.py tenon/*.pyi tenon/*.typed _tenon_entry/*.py _tenon_entry/*.typed)
 foreach(file IN LISTS files)
   cmake_path(GET file PARENT_PATH folder)
-  file(MAKE_DIRECTORY ${package}/${folder})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/tenon/${file} ${package}/${file} SYMBOLIC)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/python/${folder})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${PROJECT_BINARY_DIR}/python/${file} SYMBOLIC)
 endforeach()
 file(CREATE_LINK ../../lib ${package}/lib SYMBOLIC)
 file(CREATE_LINK ../../bin ${package}/bin SYMBOLIC)
 
-add_custom_target(tenon_python ALL)
-add_dependencies(tenon_python tenon_native tenon_probe)
+set(stubs _functions.pyi linalg.pyi fft.pyi _added_methods.pyi)
+list(TRANSFORM stubs PREPEND ${package}/)
+add_custom_command(OUTPUT ${stubs} DEPENDS tenon_native write_stubs.py ${files}
+                   COMMAND ${TENON_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/write_stubs.py ${package})
+
+add_custom_target(tenon_python ALL DEPENDS ${stubs})
 if(TENON_BUILD_CPU_TBB)
   add_dependencies(tenon_python tenon_cpu_tbb)
+endif()
+
+if(SKBUILD)
+  if(NOT SKBUILD_PROJECT_VERSION STREQUAL PROJECT_VERSION)
+    message(FATAL_ERROR "pyproject.toml and CMakeLists.txt give different versions")
+  endif()
+  # A wheel has no links, and would hold a copy of the library for each.
+  set_property(TARGET tenon PROPERTY VERSION)
+  install(TARGETS tenon_native DESTINATION .)
+  install(FILES ${stubs} DESTINATION .)
 endif()

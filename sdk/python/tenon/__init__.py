@@ -5,9 +5,23 @@ from math import inf as inf
 from math import nan as nan
 from math import pi as pi
 
+# The kinds of dtype, for `issubdtype`.
+from numpy import complexfloating as complexfloating
+from numpy import floating as floating
+from numpy import inexact as inexact
+from numpy import integer as integer
+from numpy import number as number
+from numpy import signedinteger as signedinteger
+from numpy import unsignedinteger as unsignedinteger
+
+from tenon import _generator as _generator
 from tenon import _methods, _native
 from tenon import fft as fft
 from tenon import linalg as linalg
+from tenon import testing as testing
+from tenon._backend import Backend as Backend
+from tenon._backend import get_backend as get_backend
+from tenon._dlpack import from_dlpack as from_dlpack
 from tenon._dtypes import DType as DType
 from tenon._dtypes import bfloat16 as bfloat16
 from tenon._dtypes import bool_ as bool_
@@ -31,6 +45,11 @@ from tenon._errors import FallbackError as FallbackError
 from tenon._errors import FallbackWarning as FallbackWarning
 from tenon._errors import GradientError as GradientError
 from tenon._errors import PluginError as PluginError
+from tenon._files import Archive as Archive
+from tenon._files import load as load
+from tenon._files import save as save
+from tenon._files import savez as savez
+from tenon._files import savez_compressed as savez_compressed
 from tenon._functions import *  # noqa: F403
 from tenon._introspection import can_cast as can_cast
 from tenon._introspection import finfo as finfo
@@ -45,8 +64,10 @@ from tenon._introspection import ndim as ndim
 from tenon._introspection import result_type as result_type
 from tenon._introspection import shape as shape
 from tenon._introspection import size as size
+from tenon._namespace_info import NamespaceInfo as _NamespaceInfo
 from tenon._native import Generator as Generator
 from tenon._native import Tensor as Tensor
+from tenon._native import add_at as add_at
 from tenon._numpy import to_np as to_np
 from tenon._runtime import config as config
 from tenon._runtime import empty_cache as empty_cache
@@ -60,7 +81,9 @@ from tenon._runtime import use as use
 
 __version__: str = _native.version
 __array_api_version__ = _methods.API_VERSIONS[-1]
+__array_namespace_info__ = _NamespaceInfo
 
 bool = bool_
+double, cdouble, intp = float64, complex128, int64
 ndarray = Tensor
 newaxis = None

@@ -33,7 +33,8 @@ class DType:
             import ml_dtypes
         except ImportError:
             raise TypeError("NumPy has no bfloat16: install ml_dtypes, or use astype") from None
-        return np.dtype(ml_dtypes.bfloat16)
+        theirs: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
+        return theirs
 
     @property
     def type(self) -> Any:

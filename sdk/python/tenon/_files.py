@@ -83,15 +83,21 @@ def save(
     path = os.fsencode(file)
     is_archive = path.endswith((b".npz", b".safetensors"))
     if isinstance(arr, Mapping) != is_archive:
-        raise TypeError("save: a .npz or .safetensors file takes tensors by name, and no other does")
+        raise TypeError(
+            "save: .npz and .safetensors files take tensors by name, and no others do"
+        )
     if metadata is not None and not path.endswith(b".safetensors"):
         raise ValueError("save: only a .safetensors file has metadata")
     if not isinstance(arr, Mapping):
-        _native.save(_with_suffix(path, b".npy"), Tensor(arr))
+        save_as_numpy(path, arr)
     elif path.endswith(b".npz"):
         _native.save_npz(path, dict(arr), False)
     else:
         _native.save_safetensors(path, dict(arr), dict(metadata or {}))
+
+
+def save_as_numpy(file: Path, arr: ArrayLike, allow_pickle: bool = False) -> None:
+    _native.save(_with_suffix(file, b".npy"), Tensor(arr))
 
 
 def _savez(file: Path, args: tuple[ArrayLike, ...], named: dict[str, Any], deflates: bool) -> None:

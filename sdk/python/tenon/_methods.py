@@ -1,72 +1,49 @@
 """A tensor's methods: functions of the table, and the rarer ones that are written here."""
 
-import copy as copying
 import sys
-from collections.abc import Callable
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from tenon import _dtypes, _functions, _native, _table
+from tenon import _dlpack, _dtypes, _functions, _native, _table
+from tenon._extend import method_of
 from tenon._introspection import can_cast
 from tenon._native import Tensor
 from tenon._numpy import to_np
-from tenon.typing import ArrayLike, DTypeLike
+from tenon.typing import ArrayLike
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
-FROM_TABLE = [
-    *("all", "any", "argmax", "argmin", "max", "mean", "min", "prod", "ptp", "std", "sum", "var"),
-    *("argpartition", "argsort", "cumprod", "cumsum", "nonzero", "searchsorted"),
-    *("astype", "clip", "conj", "conjugate", "copy", "dot", "round", "to_backend", "trace"),
-    *("diagonal", "ravel", "repeat", "reshape", "squeeze", "swapaxes", "take", "transpose"),
-]
-GATHERING = ("reshape", "transpose")
-WRITTEN_HERE: list[str] = []
+for _name in _table.METHODS["Tensor"]:
+    setattr(Tensor, _name, _table.make(_name, gathers=_name in _table.GATHERING))
 
 
-_Method = TypeVar("_Method", bound=Callable[..., Any])
-
-
-def _method(function: _Method) -> _Method:
-    setattr(Tensor, function.__name__, function)
-    WRITTEN_HERE.append(function.__name__)
-    return function
-
-
-for _name in FROM_TABLE:
-    if _name in _table.PLACES:
-        setattr(Tensor, _name, _table.make(_name, gathers=_name in GATHERING))
-
-
-@_method
-def flatten(self: Tensor, order: str = "C") -> Tensor:
-    """A copy with one axis, in row-major ("C") or column-major ("F") order."""
-    if order not in ("C", "F"):
-        raise ValueError(f"flatten: expected the order 'C' or 'F', got {order!r}")
-    return (self if order == "C" else self.T).copy().reshape(-1)
-
-
-@_method
+@method_of(Tensor)
 def fill(self: Tensor, value: ArrayLike) -> None:
     """Writes one value to every element."""
     self[...] = value
 
 
-@_method
+@method_of(Tensor)
 def sort(self: Tensor, axis: int = -1, kind: str | None = None, **options: Any) -> None:
     """Sorts in place."""
     self[...] = _table.FUNCTIONS["sort"](self, axis=axis, kind=kind, **options)
 
 
-@_method
+@method_of(Tensor)
+def partition(self: Tensor, kth: ArrayLike, axis: int = -1) -> None:
+    """Partitions in place."""
+    self[...] = _table.FUNCTIONS["partition"](self, kth, axis)
+
+
+@method_of(Tensor)
 def tolist(self: Tensor) -> Any:
     """The values as nested lists of Python's numbers."""
     return to_np(self.astype("float32") if self.dtype is _dtypes.bfloat16 else self).tolist()
 
 
-@_method
+@method_of(Tensor)
 def tobytes(self: Tensor) -> bytes:
     """The elements' bytes, in row-major order."""
     data = bytearray(self.nbytes)
@@ -74,21 +51,13 @@ def tobytes(self: Tensor) -> bytes:
     return bytes(data)
 
 
-@_method
+@method_of(Tensor)
 def get(self: Tensor) -> np.ndarray[Any, Any]:
     """A copy on the host, as in CuPy."""
     return to_np(self)
 
 
-@_method
-def view(self: Tensor, dtype: DTypeLike | None = None) -> Tensor:
-    """The same memory, read as another dtype. That happens on the host."""
-    if dtype is None or _dtypes.dtype(dtype) is self.dtype:
-        return self[...]
-    return _functions.asarray(self.__array__().view(_dtypes.dtype(dtype)), copy=False)
-
-
-@_method
+@method_of(Tensor)
 def to_device(self: Tensor, device: str, /, *, stream: None = None) -> Tensor:
     """As `to_backend`, under the array API's name."""
     if stream is not None:
@@ -96,42 +65,60 @@ def to_device(self: Tensor, device: str, /, *, stream: None = None) -> Tensor:
     return self if device == self.device else self.to_backend(device)
 
 
-@_method
+@method_of(Tensor)
 def __array__(self: Tensor, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
     if self.dtype is _dtypes.bfloat16:
         if dtype is not None and self.dtype != np.dtype(dtype) and copy is not False:
             return to_np(self.astype("float32")).astype(dtype, copy=False)
         shared = np.asarray(_native.bits_of(self).__array__()).view(self.dtype)
     else:
-        shared = np.asarray(memoryview(self))  # type: ignore[arg-type]
+        shared = np.asarray(memoryview(self))
     return np.array(shared, dtype, copy=copy)
 
 
-@_method
+@method_of(Tensor)
 def __array_namespace__(self: Tensor, /, *, api_version: str | None = None) -> ModuleType:
     if api_version is not None and api_version not in API_VERSIONS:
         raise ValueError(f"expected one of the versions {API_VERSIONS}, got {api_version!r}")
     return sys.modules["tenon"]
 
 
-@_method
+@method_of(Tensor)
+def __dlpack__(
+    self: Tensor,
+    /,
+    *,
+    stream: int | None = None,
+    max_version: tuple[int, int] | None = None,
+    dl_device: tuple[int, int] | None = None,
+    copy: bool | None = None,
+) -> Any:
+    return _dlpack.export(self, stream, max_version, dl_device, copy)
+
+
+@method_of(Tensor)
+def __dlpack_device__(self: Tensor) -> tuple[int, int]:
+    return _native.dlpack_device(self)
+
+
+@method_of(Tensor)
 def __complex__(self: Tensor) -> complex:
     if self.ndim != 0:
         raise TypeError(f"only a 0-d tensor is a number, got shape {self.shape}; see item()")
     return complex(self.item())
 
 
-@_method
+@method_of(Tensor)
 def __round__(self: Tensor, ndigits: int | None = None) -> Any:
     return round(float(self)) if ndigits is None else _table.FUNCTIONS["round"](self, ndigits)
 
 
-@_method
+@method_of(Tensor)
 def __format__(self: Tensor, spec: str) -> str:
     return format(self.item() if self.ndim == 0 and spec else str(self), spec)
 
 
-@_method
+@method_of(Tensor)
 def __repr__(self: Tensor) -> str:
     text = str(self).replace("\n", "\n       ").replace("\n       \n", "\n\n")
     shape = f", shape={self.shape}" if self.size == 0 and self.ndim > 1 else ""
@@ -139,23 +126,23 @@ def __repr__(self: Tensor) -> str:
     return f"Tensor({text}{shape}, dtype={self.dtype}{device})"
 
 
-@_method
+@method_of(Tensor)
 def __contains__(self: Tensor, value: Any) -> bool:
     matches = self == value
     return isinstance(matches, Tensor) and bool(matches.any())
 
 
-@_method
+@method_of(Tensor)
 def __divmod__(self: Tensor, other: ArrayLike) -> tuple[Tensor, Tensor]:
     return self // other, self % other
 
 
-@_method
+@method_of(Tensor)
 def __rdivmod__(self: Tensor, other: ArrayLike) -> tuple[Tensor, Tensor]:
     return _functions.floor_divide(other, self), _functions.remainder(other, self)
 
 
-@_method
+@method_of(Tensor)
 def __imatmul__(self: Tensor, other: ArrayLike) -> Tensor:
     product = self @ other
     if product.shape != self.shape:
@@ -166,23 +153,24 @@ def __imatmul__(self: Tensor, other: ArrayLike) -> Tensor:
     return self
 
 
-@_method
+@method_of(Tensor)
 def __copy__(self: Tensor) -> Tensor:
     return self.copy()
 
 
-@_method
+@method_of(Tensor)
 def __deepcopy__(self: Tensor, memo: dict[int, object]) -> Tensor:
-    return copying.copy(self)
+    return self.__copy__()
 
 
-@_method
+@method_of(Tensor)
 def __reduce__(self: Tensor) -> tuple[object, ...]:
     return _unpickle, (self.tobytes(), self.dtype.name, self.shape)
 
 
 def _unpickle(data: bytes, dtype: str, shape: tuple[int, ...]) -> Tensor:
     kind = _dtypes.dtype(dtype)
-    if kind is not _dtypes.bfloat16:
-        return _functions.array(np.frombuffer(data, kind).reshape(shape))
-    return _functions.array(_native.adopt_as(np.frombuffer(data, "u2").reshape(shape), kind))
+    shared = _native.adopt_as(np.frombuffer(data, f"V{kind.itemsize}").reshape(shape), kind)
+    if shared is None:
+        raise ValueError(f"the pickle holds no elements of {dtype}")
+    return shared.copy()

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tenon import _dtypes, _functions, _introspection, _native, _table
+from tenon import _dtypes, _files, _functions, _introspection, _native, _table
 from tenon._native import Tensor
 
 _MODULES = {"numpy": "", "numpy.linalg": "linalg.", "numpy.fft": "fft."}
@@ -21,17 +21,6 @@ _METHODS = {
 }
 
 
-def _copyto(dst: Any, src: Any, casting: str = "same_kind", where: Any = True) -> None:
-    if not isinstance(dst, Tensor):
-        return np.copyto(dst, to_np(src), casting=casting, where=to_np(where))  # type: ignore[arg-type]
-    is_weak = type(src) in (bool, int, float, complex)
-    source = _introspection.result_type(dst, src) if is_weak else Tensor(src).dtype
-    if not _introspection.can_cast(source, dst.dtype, casting):
-        raise TypeError(f"copyto: cannot store {source} in {dst.dtype}")
-    dst[...] = src if where is True else _functions.where(where, Tensor(src).astype(dst.dtype), dst)
-    return None
-
-
 _native.forwards.update(
     {
         np.shape: _introspection.shape,
@@ -41,7 +30,9 @@ _native.forwards.update(
         np.isrealobj: _introspection.isrealobj,
         np.can_cast: lambda from_, to, casting="safe": _introspection.can_cast(from_, to, casting),
         np.result_type: lambda *given: _introspection.result_type(*given).dtype,
-        np.copyto: _copyto,
+        np.save: _files.save_as_numpy,
+        np.savez: _files.savez,
+        np.savez_compressed: _files.savez_compressed,
     }
 )
 
@@ -158,6 +149,8 @@ def _ufunc_method(ufunc: np.ufunc, method: str) -> Callable[..., Any] | None:
             raise TypeError("expected one axis")
         return row(x, axis=None if Tensor(x).ndim == 0 and axis == 0 else axis, **kwargs)
 
+    if ufunc is np.add and method == "at":
+        return _native.add_at
     if method == "outer":
         return outer
     if (name := _METHODS.get((ufunc.__name__, method))) not in _table.FUNCTIONS:

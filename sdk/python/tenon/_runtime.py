@@ -3,45 +3,14 @@
 import contextlib
 import json
 import os
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from _tenon_entry import announced_plugins
 from tenon import _native
-from tenon._errors import PluginError, warn
+from tenon._errors import PluginError
 from tenon._native import Tensor
 from tenon.typing import ArrayLike
-
-_GROUP = "tenon.plugins"
-
-
-def _may_announce_plugins() -> bool:
-    """A quick look, since importlib.metadata would take longer than the rest of the import."""
-    for folder in filter(os.path.isdir, sys.path):
-        with contextlib.suppress(OSError):
-            for name in os.listdir(folder):
-                if name.endswith((".dist-info", ".egg-info")):
-                    path = os.path.join(folder, name, "entry_points.txt")
-                    with contextlib.suppress(OSError), open(path, "rb") as file:
-                        if f"[{_GROUP}]".encode() in file.read():
-                            return True
-    return False
-
-
-def announced_plugins() -> list[bytes]:
-    """Each entry point gives the path of a plugin or a folder, or a function that returns one."""
-    if not _may_announce_plugins():
-        return []
-    from importlib.metadata import entry_points
-
-    paths = []
-    for entry in entry_points(group=_GROUP):
-        try:
-            given = entry.load()
-            paths.append(os.path.abspath(os.fsencode(given() if callable(given) else given)))
-        except Exception as error:  # Another package's fault must not stop this one's import.
-            warn(f"the plugin {entry.name!r} cannot be found: {error!r}".encode())
-    return paths
 
 
 class Config:
@@ -90,7 +59,8 @@ class Config:
         Older tensors stay in the old runtime, and do not mix with newer ones.
         """
         texts = {key: json.dumps(value) for key, value in (settings or {}).items()}
-        _native.start(None if file is None else os.fsencode(file), announced_plugins(), texts)
+        announced = [os.fsencode(path) for path in announced_plugins()]
+        _native.start(None if file is None else os.fsencode(file), announced, texts)
 
     def __repr__(self) -> str:
         return f"<tenon.config: backend={self.backend!r}, file={self.file!r}>"

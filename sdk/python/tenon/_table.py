@@ -15,6 +15,19 @@ RESULT_TYPES = {
     for _, _, result, fields in ROWS
     if fields
 }
+_WANTED_METHODS = {
+    "Tensor": """
+        all any argmax argmin argpartition argsort astype clip conj conjugate copy cumprod cumsum
+        diagonal dot flatten max mean min nonzero prod ptp put ravel repeat reshape round
+        searchsorted squeeze std sum swapaxes take to_backend trace transpose var view
+    """,
+    "Generator": "choice exponential normal permutation poisson rand randint randn uniform",
+}
+METHODS = {
+    owner: [name for name in names.split() if name in PLACES]
+    for owner, names in _WANTED_METHODS.items()
+}
+GATHERING = ("reshape", "transpose")
 
 
 def make(name: str, *, gathers: bool = False) -> _native.Function:

@@ -24,6 +24,7 @@ struct FunctionObject {
   const Function* row;
   const Elementwise* elementwise;  ///< Null unless it is one.
   PyObject* result_type;           ///< A named tuple, or null.
+  bool keeps_tensors;              ///< `asarray`, which libraries call on everything.
   bool gathers;                    ///< As in `x.reshape(2, 3)`.
 };
 
@@ -149,6 +150,10 @@ PyObject* call_function(PyObject* callable, PyObject* const* given, std::size_t 
         return nb::borrow(out);
       }
     }
+    if (self.keeps_tensors && call.positional.size() == 1 && keywords == nullptr &&
+        tensor_in(given[0]) != nullptr) {
+      return nb::borrow(given[0]);
+    }
     return knows_keywords(*self.row, call) ? call_row(self, call)
                                            : call_with_numpy_keywords(callable, call);
   });
@@ -163,6 +168,7 @@ nb::object make_function(std::size_t place, nb::handle result_type, bool gathers
   self.elementwise = find_elementwise(row.names().front());
   made.attr("is_elementwise") = self.elementwise != nullptr;
   self.result_type = result_type.is_none() ? nullptr : result_type.inc_ref().ptr();
+  self.keeps_tensors = row.names().front() == "asarray";
   self.gathers = gathers;
   return made;
 }

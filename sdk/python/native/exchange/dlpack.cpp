@@ -1,5 +1,6 @@
 // DLPack's capsules. The C API does the exchange itself, and tenon/_dlpack.py the negotiation.
 #include <memory>
+#include <tenon/error.hpp>
 #include <tenon/handles.hpp>
 
 #include "native/boundary/mail.hpp"
@@ -77,15 +78,16 @@ nb::object to_capsule(const Tensor& x, std::intptr_t stream, bool is_versioned, 
   const Handle handle(to_handle(x), tenon_release);
   DLManagedTensorVersioned* exported = nullptr;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): Python gives a stream as an integer.
-  exchange([&] { return tenon_to_dlpack_on(handle.get(), reinterpret_cast<void*>(stream), &exported); });
+  exchange(
+      [&] { return tenon_to_dlpack_on(handle.get(), reinterpret_cast<void*>(stream), &exported); });
   auto* managed = reinterpret_cast<Versioned*>(exported);
   managed->flags |= was_copied ? is_copied : 0;
-  nb::object capsule = is_versioned
-                           ? capsule_of(managed)
-                           : capsule_of(new Legacy{managed->description, managed, [](Legacy* self) {
-                               give_back(static_cast<Versioned*>(self->context));
-                               delete self;
-                             }});
+  nb::object capsule =
+      is_versioned ? capsule_of(managed)
+                   : capsule_of(new Legacy{managed->description, managed, [](Legacy* self) {
+                                             give_back(static_cast<Versioned*>(self->context));
+                                             delete self;
+                                           }});
   catch_up();
   return capsule;
 }
@@ -94,10 +96,11 @@ template <class Managed>
 Tensor taken_from(nb::handle capsule) {
   auto* source = static_cast<Managed*>(PyCapsule_GetPointer(capsule.ptr(), Managed::fresh));
   // The producer's deleter may wait for the GIL, so it must not run where Tenon lets go.
-  auto relay = std::make_unique<Versioned>(Versioned{.context = source, .deleter = [](Versioned* self) {
-    release_later([theirs = static_cast<Managed*>(self->context)] { give_back(theirs); });
-    delete self;
-  }});
+  auto relay = std::make_unique<Versioned>(Versioned{
+      .context = source, .deleter = [](Versioned* self) {
+        release_later([theirs = static_cast<Managed*>(self->context)] { give_back(theirs); });
+        delete self;
+      }});
   if constexpr (std::is_same_v<Managed, Versioned>) {
     if (source->major != relay->major) {
       throw nb::buffer_error("from_dlpack: expected DLPack 1.x");
