@@ -35,7 +35,8 @@ def load_table(package: Path) -> Any:
 
 
 def parameters(formals: list[Any]) -> list[str]:
-    by_position, by_keyword = [], []
+    by_position: list[str] = []
+    by_keyword: list[str] = []
     for spellings, annotation, default, is_keyword_only, is_variadic in formals:
         shown = "..." if default[:1].islower() else default
         if is_variadic:

@@ -38,7 +38,11 @@ INWARD = {
     "dlpack": lambda x: tenon.from_dlpack(Modern(x)),
     "legacy": lambda x: tenon.from_dlpack(Legacy(x)),
 }
-OUTWARD = {"buffer": np.asarray, "dlpack": np.from_dlpack, "legacy": lambda x: np.from_dlpack(Legacy(x))}
+OUTWARD = {
+    "buffer": np.asarray,
+    "dlpack": np.from_dlpack,
+    "legacy": lambda x: np.from_dlpack(Legacy(x)),
+}
 
 
 @pytest.mark.parametrize("inward", INWARD)
@@ -84,7 +88,14 @@ def test_calls_leave_no_references_behind():
     x = tenon.array(source)
     counts = [sys.getrefcount(each) for each in (source, text, x)]
     for _ in range(3):
-        _ = x + source, x[source > 1], tenon.stack([x, source]), x.astype(text), np.exp(x), x @ source
+        _ = (
+            x + source,
+            x[source > 1],
+            tenon.stack([x, source]),
+            x.astype(text),
+            np.exp(x),
+            x @ source,
+        )
         _ = x.__dlpack__(), x.__dlpack__(max_version=(1, 0)), memoryview(x), tenon.asarray(x)
         with pytest.raises(ValueError, match="shape"):
             tenon.stack([x, source[1:]])

@@ -77,11 +77,15 @@ def test_a_numpy_array_takes_a_result_in_place():
     np.testing.assert_array_equal(target, X + 1)
 
 
-@pytest.mark.may_fall_back("add")
+@pytest.mark.may_fall_back("add", "copyto")
 def test_a_target_that_cannot_be_shared_is_still_written():
     swapped = np.zeros((2, 3), ">f8")
     assert np.add(tenon.array(X), 1, out=swapped) is swapped
     np.testing.assert_array_equal(swapped, X + 1)
+    np.copyto(swapped, tenon.array(X))
+    np.testing.assert_array_equal(swapped, X)
+    with pytest.raises(TypeError, match="can be shared"):
+        tenon.copyto(swapped, X)
     with pytest.raises(TypeError, match="cannot be shared"):
         tenon.add(X, 1, out=swapped)
 

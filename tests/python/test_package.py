@@ -56,4 +56,6 @@ print(open("/proc/self/maps").read())
     assert "rejected" not in info
     assert "cycle of 11.0 years" in run("venv/bin/tenon", "demo", **outside)
     (package,) = tmp_path.glob("venv/lib/*/site-packages/tenon")
-    assert {"py.typed", "_functions.pyi", "_native.pyi"} <= {each.name for each in package.iterdir()}
+    assert {"py.typed", "_functions.pyi", "_native.pyi"} <= {
+        each.name for each in package.iterdir()
+    }

@@ -157,7 +157,8 @@ def test_forking_and_exiting_are_clean_with_live_tensors_and_threads(tmp_path):
     program = """
         import multiprocessing, threading, numpy as np, tenon
         x = tenon.ones((500, 500))
-        kept = [x @ x, x + 1, tenon.asarray(np.ones(3)), np.from_dlpack(x), x.__dlpack__(), tenon.rng()]
+        kept = [x @ x, x + 1, tenon.asarray(np.ones(3)), np.from_dlpack(x), x.__dlpack__()]
+        generator = tenon.rng()
         def total(y):
             return (y @ x).sum()
         with multiprocessing.get_context("fork").Pool(2) as pool:
@@ -184,8 +185,8 @@ def test_another_distribution_announces_a_plugin(tmp_path):
     program = """
         import tenon
         print([each["named_ops"] for each in tenon.plugins() if each["path"].endswith("named.so")])
-        print(tenon.invoke(NAMED_CALL))
+        print(tenon.invoke("scaled_outer", [1.0, 2.0], [3.0], attributes=[10]).tolist())
     """
     process = run_python(program, tmp_path)
-    assert process.stdout == NAMED_OUT
+    assert process.stdout == "[['scaled_outer']]\n[[30.0], [60.0]]\n"
     assert "the plugin 'b' cannot be found" in process.stderr

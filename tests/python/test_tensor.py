@@ -130,7 +130,18 @@ def test_attributes_are_numpys(name):
 @pytest.mark.parametrize(
     "call",
     [
-        *("T", "mT", "real", "imag", "conj()", "ravel()", "T.flatten()", "sum(1)", "all()", "any(0)"),
+        *(
+            "T",
+            "mT",
+            "real",
+            "imag",
+            "conj()",
+            "ravel()",
+            "T.flatten()",
+            "sum(1)",
+            "all()",
+            "any(0)",
+        ),
         *("reshape(3, 2)", "reshape((3, 2))", "reshape(-1)", "transpose(1, 0)", "transpose()"),
         *("astype('f4')", "astype(int)", "astype(np.int8, copy=False)", "copy(order='C')"),
         *("mean(axis=0)", "max()", "argmin()", "clip(0, 2)", "view(np.int64)", "round()"),
@@ -175,7 +186,9 @@ def test_a_tensor_is_a_sequence_of_its_rows():
 
 
 @pytest.mark.parametrize("dtype", tenon._dtypes.ALL, ids=str)
-@pytest.mark.parametrize("clone", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
+)
 def test_copies_and_pickles_are_independent(dtype, clone):
     x = tenon.asarray(N).astype(dtype).T
     expected = x.tolist()

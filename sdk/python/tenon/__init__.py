@@ -67,7 +67,6 @@ from tenon._introspection import size as size
 from tenon._namespace_info import NamespaceInfo as _NamespaceInfo
 from tenon._native import Generator as Generator
 from tenon._native import Tensor as Tensor
-from tenon._native import add_at as add_at
 from tenon._numpy import to_np as to_np
 from tenon._runtime import config as config
 from tenon._runtime import empty_cache as empty_cache

@@ -83,9 +83,7 @@ def save(
     path = os.fsencode(file)
     is_archive = path.endswith((b".npz", b".safetensors"))
     if isinstance(arr, Mapping) != is_archive:
-        raise TypeError(
-            "save: .npz and .safetensors files take tensors by name, and no others do"
-        )
+        raise TypeError("save: .npz and .safetensors files take tensors by name, and no others do")
     if metadata is not None and not path.endswith(b".safetensors"):
         raise ValueError("save: only a .safetensors file has metadata")
     if not isinstance(arr, Mapping):

@@ -81,13 +81,17 @@ class _Fallback:
 def _fall_back(
     name: str, reason: str, function: Callable[..., Any], args: Any, kwargs: dict[str, Any]
 ) -> Any:
-    _native.report_fallback(name, reason)
+    if _native.forbids_fallbacks():
+        _native.report_fallback(name, reason)
     call = _Fallback()
     out = kwargs.get("out")
     outs = out if isinstance(out, tuple) else (out,)
     call.lent += [(each, each) for each in outs if isinstance(each, np.ndarray)]
     lent = {keyword: call.lend(value) for keyword, value in kwargs.items()}
-    return call.take(function(*call.lend(args), **lent))
+    result = function(*call.lend(args), **lent)
+    # Only now, since a call that NumPy refuses too was merely wrong.
+    _native.report_fallback(name, reason)
+    return call.take(result)
 
 
 def _forward(
@@ -136,6 +140,10 @@ def array_function(
     return _forward(name, ours, getattr(function, "__wrapped__", function), args, kwargs)
 
 
+def _add_at(x: Any, key: Any, values: Any) -> None:
+    _functions.add_at(x, *(key if isinstance(key, tuple) else (key,)), values=values)
+
+
 def _ufunc_method(ufunc: np.ufunc, method: str) -> Callable[..., Any] | None:
     plain = _counterpart(ufunc)
     if plain is None or method == "__call__":
@@ -150,7 +158,7 @@ def _ufunc_method(ufunc: np.ufunc, method: str) -> Callable[..., Any] | None:
         return row(x, axis=None if Tensor(x).ndim == 0 and axis == 0 else axis, **kwargs)
 
     if ufunc is np.add and method == "at":
-        return _native.add_at
+        return _add_at
     if method == "outer":
         return outer
     if (name := _METHODS.get((ufunc.__name__, method))) not in _table.FUNCTIONS:

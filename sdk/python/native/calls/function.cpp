@@ -85,12 +85,24 @@ PyObject* only_output(const Call& call, int arity) {
   return out != nullptr && tensor_in(out) != nullptr ? out : nullptr;
 }
 
+/// A function without a result writes to its first argument, which therefore cannot be a copy.
+void check_target(const Function& row, Value& first, const Reader& reader) {
+  if (row.result() == "None" &&
+      (reader.has_copied() || first.get<functions::Sequence>() != nullptr)) {
+    raise(PyExc_TypeError, std::string(row.names().front()) +
+                               ": expected a tensor to write to, or memory that can be shared");
+  }
+}
+
 std::vector<Argument> read_arguments(const FunctionObject& self, const Call& call, Reader& reader) {
   std::vector<Argument> arguments;
   arguments.reserve(call.positional.size() + call.keyword_count());
   const bool gathers = self.gathers && call.positional.size() > 2;
   for (PyObject* argument : gathers ? call.positional.first(1) : call.positional) {
     arguments.push_back({{}, reader.read(argument)});
+    if (arguments.size() == 1) {
+      check_target(*self.row, arguments.front().value, reader);
+    }
   }
   if (gathers) {
     functions::Sequence rest;

@@ -86,6 +86,8 @@ void bind_runtime(nb::module_& module) {
   module.def("rescan", on_default<&Runtime::rescan>);
   module.def("synchronize", on_default<&Runtime::synchronize>);
   module.def("empty_cache", on_default<&Runtime::empty_cache>);
+  module.def("forbids_fallbacks",
+             [] { return default_runtime().config().on_fallback == FallbackPolicy::error; });
   module.def("report_fallback", [](Text op, Text reason) {
     run([&] { default_runtime().report_fallback(op, "numpy", reason); }, false);
   });

@@ -1,6 +1,4 @@
 // Brackets, `len` and iteration.
-#include <tenon/writing.hpp>
-
 #include "native/boundary/values.hpp"
 #include "native/calls/elementwise.hpp"
 #include "native/tensor/parts.hpp"
@@ -119,22 +117,7 @@ PyObject* row_of(PyObject* self, Py_ssize_t row) {
 
 PyObject* rows_of(PyObject* self) { return length_of(self) < 0 ? nullptr : PySeqIter_New(self); }
 
-void add_at_key(nb::handle target, nb::handle object, nb::handle given) {
-  const Tensor* x = tensor_in(target);
-  if (x == nullptr) {
-    raise(PyExc_TypeError, "add_at: expected a tensor to write to");
-  }
-  const Key key(object.ptr());
-  Input values(given, x, "add_at");
-  run([&] { add_at(*x, key.indices, values.operand()); }, key.work + weight(*x) >= long_work);
-}
-
 }  // namespace
-
-void bind_indexing(nb::module_& module) {
-  module.def("add_at", add_at_key, nb::arg(), nb::arg().none(), nb::arg(),
-             "As x[indices] += values, except that a position which repeats gets every value.");
-}
 
 void add_indexing(Slots& slots) {
   slots.insert(slots.end(), {slot(Py_mp_subscript, get_item), slot(Py_mp_ass_subscript, set_item),

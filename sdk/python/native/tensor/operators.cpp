@@ -30,9 +30,14 @@ PyObject* in_place(const Elementwise& function, PyObject* x, PyObject* y) {
   });
 }
 
-/// C++ takes a write to `x[i]` itself for a mistake, but not one to a view of it. Python writes the
-/// element back.
-Tensor writable(const Tensor& x) { return x.rank() == 0 ? x[ellipsis] : x; }
+/// C++ takes a write to `x[i]` for a mistake, except by an operator or by `assign` to a variable,
+/// which makes the element a tensor like any other. Python writes it back.
+const Tensor& writable(const Tensor& x) {
+  if (x.rank() == 0) {
+    x.assign(x);
+  }
+  return x;
+}
 
 constexpr Elementwise floor_division{
     "floor_divide", 2, floor_divide,

@@ -19,7 +19,6 @@ nb::object item_of(const Tensor& tensor);
 
 PyObject* array_ufunc(PyObject* self, PyObject* const* given, Py_ssize_t count, PyObject* keywords);
 PyObject* array_function(PyObject* self, PyObject* const* given, Py_ssize_t count);
-void bind_indexing(nb::module_& module);
 void bind_protocols(nb::module_& module);
 
 }  // namespace tenon::python

@@ -111,7 +111,6 @@ void bind_tensor(nb::module_& module) {
   tensor_type = reinterpret_cast<PyTypeObject*>(type.ptr());
   module.attr("Tensor") = type;
   module.def("copy_into", copy_into);
-  bind_indexing(module);
   bind_protocols(module);
 }
 
