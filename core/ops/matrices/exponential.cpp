@@ -69,9 +69,10 @@ Tensor exponential_of(const Tensor& a) {
   if (enough != reaches.end()) {
     return pade_approximant(a, 3 + (2 * static_cast<int>(enough - reaches.begin())));
   }
-  const Tensor squarings = maximum(ceil(log2(growth / reaches.back())), 0);
-  Tensor result =
-      pade_approximant(a * pow(0.5, squarings), 1 + (2 * static_cast<int>(reaches.size())));
+  // As integers, so that no gradient flows through them.
+  const Tensor squarings = astype(maximum(ceil(log2(growth / reaches.back())), 0), int32);
+  const Tensor scaled = a * pow(0.5, astype(squarings, growth.dtype()));
+  Tensor result = pade_approximant(scaled, 1 + (2 * static_cast<int>(reaches.size())));
   const auto fewest = min(squarings).item<int>();
   const auto most = max(squarings).item<int>();
   for (int done = 0; done < most; ++done) {

@@ -20,8 +20,12 @@ Shape lengths_of(const Tensor& x, const Shape& axes) {
   return lengths;
 }
 
-/// The sum of conj(a) b along the last axis, in one fused pass.
+/// The sum of conj(a) b along the last axis.
 Tensor sum_of_products(const Tensor& a, const Tensor& b) {
+  // One kernel starts sooner than a fused pass does, which in turn needs no copy of conj(a).
+  if (a.rank() == 1 && b.rank() == 1 && a.numel() <= 1 << 16) {
+    return matmul(conjugated(a), b);
+  }
   const DType dtype = promote_types(a.dtype(), b.dtype());
   const DType computed = is_half(dtype) ? float32 : dtype;
   const Tensor left = is_half(dtype) ? asarray(a, computed) : conjugated(a);
