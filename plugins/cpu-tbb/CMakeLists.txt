@@ -1,7 +1,7 @@
 find_package(TBB CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 
-tenon_sources(sources device map random linalg fft order)
+tenon_sources(sources device map random linalg fft order convolve)
 tenon_add_plugin(tenon_cpu_tbb cpu-tbb ${TENON_PLUGIN_DIR} plugin.cpp ${sources})
 target_include_directories(tenon_cpu_tbb PRIVATE .)
 target_link_libraries(tenon_cpu_tbb PRIVATE TBB::tbb hwy::hwy hwy::hwy_contrib)

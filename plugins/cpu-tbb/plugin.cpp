@@ -5,6 +5,7 @@
 #include <memory>
 #include <tenon/plugin/guard.hpp>
 
+#include "convolve/convolve.hpp"
 #include "device/capabilities.hpp"
 #include "device/device.hpp"
 #include "fft/fft.hpp"
@@ -68,6 +69,7 @@ constexpr tenon_plugin make_table() {
   table.scan = kernel<Device, scan>;
   table.gather = kernel<Device, gather>;
   table.scatter = kernel<Device, scatter>;
+  table.convolve = kernel<Device, convolve>;
   table.map = kernel<Device, map::run>;
   table.randn = kernel<Device, random::draw>;
   table.random = kernel<Device, random::draw>;

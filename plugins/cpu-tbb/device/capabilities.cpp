@@ -25,6 +25,7 @@ std::string describe(const Device& device) {
   std::erase_if(ops, [&](const OpInfo& row) { return !device.map_kernels.has(row.op); });
   return R"({"device": "cpu", "optimized_contractions": true, "supports_complex_view": true,
     "real_imag_split": true, "stack": true, "to_device": true, "strided": true,
+    "slots": {"convolve": ["float32", "float64"]},
     "negotiated": ["einsum"], "threads": )" +
          std::to_string(device.threads.count()) + R"(, "isa": ")" + std::string(device.isa.name) +
          R"(", "isas": [)" + quoted(usable_isas(), row_name) + R"(], "dtypes": [)" +
