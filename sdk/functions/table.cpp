@@ -24,7 +24,10 @@ const Table& table() {
     add_creation(*made);
     add_views(*made);
     add_elementwise(*made);
+    add_math(*made);
     add_reductions(*made);
+    add_statistics(*made);
+    add_signal(*made);
     add_arranging(*made);
     add_searching(*made);
     add_positions(*made);

@@ -27,10 +27,14 @@ constexpr auto older_names = std::to_array<std::pair<std::string_view, std::stri
     {"divide", "true_divide"},
     {"pow", "power"},
     {"remainder", "mod"},
+    {"trunc", "fix"},
 });
 
 template <class Body>
 void add_op(Table& table, std::string_view name, std::string_view summary, Body body) {
+  if (name == "round") {
+    return;  // Its row also takes decimals.
+  }
   std::string declaration(name);
   for (const auto& [newer, older] : older_names) {
     if (newer == name) {

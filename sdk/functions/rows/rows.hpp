@@ -15,7 +15,10 @@ inline Tensor flat_unless(MaybeInt axis, const Tensor& x) { return axis ? x : x.
 void add_creation(Table& table);
 void add_views(Table& table);
 void add_elementwise(Table& table);
+void add_math(Table& table);
 void add_reductions(Table& table);
+void add_statistics(Table& table);
+void add_signal(Table& table);
 void add_arranging(Table& table);
 void add_searching(Table& table);
 void add_positions(Table& table);

@@ -34,6 +34,10 @@ TENON_API void ifft(const Tensor& x, const FftOptions& options, const Tensor& ou
 TENON_API void rfft(const Tensor& x, const FftOptions& options, const Tensor& out);
 TENON_API void irfft(const Tensor& x, const FftOptions& options, const Tensor& out);
 
+/// The real transform of a Hermitian signal, from its first n / 2 + 1 points, and back.
+TENON_API Tensor hfft(const Tensor& x, const FftOptions& options = {});
+TENON_API Tensor ihfft(const Tensor& x, const FftOptions& options = {});
+
 struct FftnOptions {
   /// The signal's length along each of `axes`; -1 keeps the input's.
   std::optional<Shape> shape = {};
@@ -46,6 +50,10 @@ TENON_API Tensor fftn(const Tensor& x, const FftnOptions& options = {});
 TENON_API Tensor ifftn(const Tensor& x, const FftnOptions& options = {});
 TENON_API Tensor rfftn(const Tensor& x, const FftnOptions& options = {});
 TENON_API Tensor irfftn(const Tensor& x, const FftnOptions& options = {});
+
+/// With the bin of frequency 0 moved to the middle of some axes, by default all; and back.
+TENON_API Tensor fftshift(const Tensor& x, const Axes& axes = {});
+TENON_API Tensor ifftshift(const Tensor& x, const Axes& axes = {});
 
 /// The float64 frequency of each bin of fft and of rfft, for n samples `spacing` apart.
 TENON_API Tensor fftfreq(std::int64_t n, double spacing = 1);

@@ -9,6 +9,7 @@
 #include <tenon/convolution.hpp>
 #include <tenon/creation.hpp>
 #include <tenon/decompositions.hpp>
+#include <tenon/distributions.hpp>
 #include <tenon/dtype.hpp>
 #include <tenon/elementwise.hpp>
 #include <tenon/error.hpp>
@@ -17,6 +18,7 @@
 #include <tenon/io.hpp>
 #include <tenon/linalg.hpp>
 #include <tenon/manipulation.hpp>
+#include <tenon/math.hpp>
 #include <tenon/matrices.hpp>
 #include <tenon/named.hpp>
 #include <tenon/norms.hpp>
@@ -26,6 +28,8 @@
 #include <tenon/reshaping.hpp>
 #include <tenon/runtime.hpp>
 #include <tenon/searching.hpp>
+#include <tenon/signal.hpp>
+#include <tenon/statistics.hpp>
 #include <tenon/tensor.hpp>
 #include <tenon/views.hpp>
 #include <tenon/writing.hpp>

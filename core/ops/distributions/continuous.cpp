@@ -1,0 +1,53 @@
+#include <tenon/distributions.hpp>
+#include <tenon/elementwise.hpp>
+#include <tenon/reductions.hpp>
+
+#include "ops/distributions/parameters.hpp"
+
+namespace tenon {
+namespace core {
+namespace {
+
+void check_scale(const Composing& call, const Operand& scale) {
+  if (scale.tensor() == nullptr ? scale.scalar().as<double>() < 0
+                                : any(less(scale, 0)).item<bool>()) {
+    fail<ValueError>("{}: expected a scale that is not negative", call.op());
+  }
+}
+
+}  // namespace
+}  // namespace core
+
+using core::Composing;
+
+Tensor uniform(Generator& generator, Operand low, Operand high, const std::optional<Shape>& shape,
+               DType dtype) {
+  const Composing call("uniform", TENON_SLOT_RANDOM, {low.tensor(), high.tensor()});
+  const Shape drawn = core::drawn_shape(call, shape, {low, high});
+  const Tensor width = core::as_dtype(high, float64) - low;
+  if (!all(isfinite(width) & (width >= 0)).item<bool>()) {
+    core::fail<ValueError>("{}: expected a finite range from low to high", call.op());
+  }
+  Tensor unit = rand(generator, drawn, dtype);
+  return asarray((std::move(unit) * asarray(width, core::working_dtype(dtype))) + low, dtype);
+}
+
+Tensor normal(Generator& generator, Operand loc, Operand scale, const std::optional<Shape>& shape,
+              DType dtype) {
+  const Composing call("normal", TENON_SLOT_RANDN, {loc.tensor(), scale.tensor()});
+  const Shape drawn = core::drawn_shape(call, shape, {loc, scale});
+  core::check_scale(call, scale);
+  return asarray((randn(generator, drawn, dtype) * scale) + loc, dtype);
+}
+
+Tensor exponential(Generator& generator, Operand scale, const std::optional<Shape>& shape,
+                   DType dtype) {
+  const Composing call("exponential", TENON_SLOT_RANDOM, {scale.tensor()});
+  const Shape drawn = core::drawn_shape(call, shape, {scale});
+  core::check_scale(call, scale);
+  // 1 - u is exact, and never 0.
+  Tensor unit = rand(generator, drawn, is_half(dtype) ? float32 : dtype);
+  return asarray((0 - log(1 - std::move(unit))) * scale, dtype);
+}
+
+}  // namespace tenon

@@ -1,0 +1,119 @@
+#include "ops/signal/vector_convolution.hpp"
+
+#include <algorithm>
+#include <tenon/arrange.hpp>
+#include <tenon/convolution.hpp>
+#include <tenon/elementwise.hpp>
+#include <tenon/reductions.hpp>
+#include <tenon/signal.hpp>
+#include <tenon/views.hpp>
+
+#include "ops/math/composing.hpp"
+
+namespace tenon {
+namespace core {
+namespace {
+
+/// `conv` of one sample, as (filters, count).
+Tensor slid(const Tensor& signal, const Tensor& taps, const ConvolutionOptions& options,
+            std::int64_t count) {
+  // A few long sums are dot products, which is what the filters' transpose computes.
+  if (count < 64 && count < taps.size(-1)) {
+    const Tensor sums =
+        conv_transpose_filters(swapaxes(signal, 0, 1), swapaxes(taps, 0, 1), {count}, options);
+    return squeeze(sums, 1);
+  }
+  return conv(signal, taps, options)[0];
+}
+
+/// Never multiplies v by the zeros beyond a's ends.
+Tensor convolved_tap_by_tap(const Tensor& a, const Tensor& v, Stretch kept) {
+  const Tensor total = zeros({a.numel() + v.numel() - 1}, a.dtype());
+  for (std::int64_t k = 0; k < v.numel(); ++k) {
+    total[slice(k, k + a.numel())] += a * v[k];
+  }
+  return total[slice(kept.start, kept.start + kept.count)];
+}
+
+Tensor convolved_floats(const Tensor& a, const Tensor& v, Stretch kept) {
+  if (Tensor quick = convolved_by_fft(a, v, kept); quick.defined()) {
+    return quick;
+  }
+  const bool meets_padding = kept.count > a.numel() - v.numel() + 1;
+  return meets_padding && !all(isfinite(v)).item<bool>() ? convolved_tap_by_tap(a, v, kept)
+                                                         : convolved_directly(a, v, kept);
+}
+
+/// In float64 if that holds every partial sum exactly, since its kernels are the quicker.
+Tensor convolved_integers(const Tensor& a, const Tensor& v, Stretch kept) {
+  const Tensor wide_a = astype(a, float64);
+  const Tensor wide_v = astype(v, float64);
+  if (vector_length(wide_a) * vector_length(wide_v) < 0x1p52) {
+    return asarray(astype(convolved_floats(wide_a, wide_v, kept), int64), a.dtype());
+  }
+  return convolved_directly(a, v, kept);
+}
+
+/// With `correlates`, the second vector is reversed and conjugated.
+Tensor convolved_vectors(std::string_view op, const Tensor& first, const Tensor& second,
+                         ConvolveMode mode, bool correlates) {
+  const Composing call(op, TENON_SLOT_CONVOLVE, {&first, &second});
+  if (first.rank() > 1 || second.rank() > 1 || first.numel() == 0 || second.numel() == 0) {
+    fail<ShapeError>("{}: expected two vectors that are not empty, got shapes {} and {}", call.op(),
+                     first.shape(), second.shape());
+  }
+  const DType dtype = promote_types(first.dtype(), second.dtype());
+  const DType working = is_half(dtype) ? float32 : dtype;
+  Tensor a = asarray(reshape(first, {-1}), working);
+  Tensor v = asarray(reshape(second, {-1}), working);
+  v = correlates ? flip(is_complex(dtype) ? conj(v) : v) : v;
+  const bool swaps = v.numel() > a.numel();
+  if (swaps) {
+    std::swap(a, v);
+  }
+  const std::int64_t n = a.numel();
+  const std::int64_t m = v.numel();
+  Stretch kept{0, n + m - 1};
+  if (mode == ConvolveMode::same) {
+    kept = {swaps && correlates ? m / 2 : (m - 1) / 2, n};
+  } else if (mode == ConvolveMode::valid) {
+    kept = {m - 1, n - m + 1};
+  }
+  return is_inexact(dtype) ? asarray(convolved_floats(a, v, kept), dtype)
+                           : convolved_integers(a, v, kept);
+}
+
+}  // namespace
+
+Tensor convolved_directly(const Tensor& a, const Tensor& v, Stretch kept) {
+  // Only these taps, and these samples, are terms of the sums that are kept.
+  const std::int64_t end = kept.start + kept.count;
+  const std::int64_t first_tap = std::max<std::int64_t>(kept.start - a.numel() + 1, 0);
+  const std::int64_t end_tap = std::min(v.numel(), end);
+  const std::int64_t first = kept.start - end_tap + 1;
+  const Tensor signal = a[slice(std::max<std::int64_t>(first, 0), end - first_tap)];
+  const Tensor taps = flip(v[slice(first_tap, end_tap)]);
+  const ConvolutionOptions options{
+      .padding = {std::max<std::int64_t>(-first, 0)},
+      .padding_after = {std::max<std::int64_t>(end - first_tap - a.numel(), 0)}};
+  if (!is_complex(a.dtype())) {
+    return slid(expand_dims(signal, {0, 1}), expand_dims(taps, {0, 1}), options, kept.count)[0];
+  }
+  // The parts are two real channels.
+  const Tensor mixing = stack({stack({real(taps), -imag(taps)}), stack({imag(taps), real(taps)})});
+  const Tensor parts =
+      slid(expand_dims(stack({real(signal), imag(signal)})), mixing, options, kept.count);
+  return make_complex(parts[0], parts[1]);
+}
+
+}  // namespace core
+
+Tensor convolve(const Tensor& a, const Tensor& v, ConvolveMode mode) {
+  return core::convolved_vectors("convolve", a, v, mode, false);
+}
+
+Tensor correlate(const Tensor& a, const Tensor& v, ConvolveMode mode) {
+  return core::convolved_vectors("correlate", a, v, mode, true);
+}
+
+}  // namespace tenon
