@@ -110,13 +110,14 @@ Tensor poisson(Generator& generator, Operand rate, const std::optional<Shape>& s
   Tensor counts;
   if (least >= core::least_for_rejection) {
     counts = core::poisson_by_rejection(own, rates, count);
+  } else if (greatest < core::least_for_rejection) {
+    counts = core::poisson_by_inversion(own, rates, count);
   } else {
-    const Tensor is_large = rates >= core::least_for_rejection;
-    counts = core::poisson_by_inversion(own, core::computed(where(is_large, 0, rates)), count);
-    if (greatest >= core::least_for_rejection) {
-      const Tensor large = flatnonzero(is_large);
-      put(counts, large, core::poisson_by_rejection(own, take(rates, large), large.numel()));
-    }
+    const Tensor small = flatnonzero(rates < core::least_for_rejection);
+    const Tensor large = flatnonzero(rates >= core::least_for_rejection);
+    counts = empty({count});
+    put(counts, small, core::poisson_by_inversion(own, take(rates, small), small.numel()));
+    put(counts, large, core::poisson_by_rejection(own, take(rates, large), large.numel()));
   }
   return reshape(astype(counts, int64), drawn);
 }

@@ -65,8 +65,11 @@ Tensor round(Operand x, std::int64_t decimals) {
     return make_complex(round(real_part(x), decimals), round(imag_part(x), decimals));
   }
   const double scale = std::pow(10.0, std::abs(static_cast<double>(decimals)));
-  return asarray(decimals > 0 ? round(multiply(x, scale)) / scale : round(divide(x, scale)) * scale,
-                 dtype);
+  Tensor rounded =
+      decimals > 0 ? round(multiply(x, scale)) / scale : round(divide(x, scale)) * scale;
+  // By way of int64, so that a narrow integer wraps.
+  const bool wraps = is_integer(dtype) && itemsize(dtype) < 8;
+  return asarray(wraps ? astype(std::move(rounded), int64) : rounded, dtype);
 }
 
 Tensor rint(Operand x) {

@@ -130,7 +130,8 @@ Tensor trapezoid(const Tensor& y, const std::optional<Tensor>& x, Operand dx, st
     gaps = x->rank() == 1 ? core::laid_along(diff(*x), place, y.rank()) : diff(*x, 1, axis);
   }
   const Operand width = x ? Operand(gaps) : dx;
-  const Tensor heights = asarray(y, core::inexact_dtype(core::dtype_of_all(y, width)));
+  const Tensor heights =
+      is_inexact(y.dtype()) ? y : astype(y, core::inexact_dtype(core::dtype_of_all(y, width)));
   return sum((all_but_first(heights, place) + all_but_last(heights, place)) * width / 2, axis);
 }
 

@@ -46,17 +46,20 @@ double common_unit(const Tensor& x, double length) {
   return 0;
 }
 
-/// Direct sums at the two ends, where terms are few, and the FFT's between them. Holds nothing if
-/// sums there are small too.
+/// The FFT's sums in the middle, and direct ones from each end up to the last that is small. Holds
+/// nothing if that leaves no middle.
 Tensor with_direct_ends(const Tensor& a, const Tensor& v, Stretch kept, double scale) {
   // The rounding of m products is bounded by m epsilons of their magnitudes' sum, and the FFT's
   // error by a few epsilons of `scale`.
-  const Tensor is_sound =
-      through_spectrum(abs(a), abs(v), kept) >= 8 * scale / static_cast<double>(v.numel());
-  const auto head = argmax(is_sound).item<std::int64_t>();
-  const auto tail = argmax(flip(is_sound)).item<std::int64_t>();
+  const Tensor is_small =
+      through_spectrum(abs(a), abs(v), kept) < 8 * scale / static_cast<double>(v.numel());
+  const auto reach = [](const Tensor& half) {
+    return max(where(half, arange(1, half.numel() + 1), 0)).item<std::int64_t>();
+  };
+  const std::int64_t head = reach(is_small[slice(0, kept.count / 2)]);
+  const std::int64_t tail = reach(flip(is_small[slice(kept.count / 2, {})]));
   const Stretch middle{kept.start + head, kept.count - head - tail};
-  if (sum(is_sound).item<std::int64_t>() != middle.count) {
+  if (middle.count == 0) {
     return {};
   }
   std::vector<Tensor> parts{through_spectrum(a, v, middle)};
@@ -74,7 +77,7 @@ Tensor with_direct_ends(const Tensor& a, const Tensor& v, Stretch kept, double s
 double vector_length(const Tensor& x) { return std::sqrt(sum(square(abs(x))).item<double>()); }
 
 Tensor convolved_by_fft(const Tensor& a, const Tensor& v, Stretch kept) {
-  // Measured: this many float64 products take as long as one element of one stage of the FFTs.
+  // About this many products take as long as one element of one stage of all the FFTs.
   const double advantage = part_dtype(a.dtype()) == float64 ? 100 : 200;
   const auto length = static_cast<double>(a.numel() + v.numel());
   const double products = static_cast<double>(kept.count) * static_cast<double>(v.numel());

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <tenon/arrange.hpp>
 #include <tenon/elementwise.hpp>
+#include <tenon/reductions.hpp>
 #include <tenon/searching.hpp>
 #include <tenon/signal.hpp>
 #include <tenon/views.hpp>
@@ -11,6 +12,17 @@ namespace tenon {
 namespace core {
 namespace {
 
+/// `searchsorted` on the right. Where many x rise, as in resampling, it searches the other way.
+Tensor points_passed(const Tensor& points, const Tensor& x) {
+  if (x.rank() != 1 || x.numel() < 8 * points.numel() + 4096 ||
+      !all(x[slice({}, -1)] <= x[slice(1, {})]).item<bool>()) {
+    return searchsorted(points, x, Side::right);
+  }
+  const Tensor steps = zeros({x.numel() + 1}, int64);
+  put(steps, searchsorted(x, points, Side::left), 1, 0, true);
+  return cumsum(steps[slice({}, -1)]);
+}
+
 /// Finds each x among the points once, for both parts of complex values.
 class Interpolation {
  public:
@@ -18,7 +30,7 @@ class Interpolation {
       : x_(std::move(x)),
         xp_(std::move(xp)),
         // Among the inner points, so that every x gets a line: the nearest, if it lies outside.
-        line_(searchsorted(xp_[slice(1, -1)], x_, Side::right)),
+        line_(points_passed(xp_[slice(1, -1)], x_)),
         start_(take(xp_, line_)) {}
 
   [[nodiscard]] Tensor of(const Tensor& fp, const Operand& left, const Operand& right) const {

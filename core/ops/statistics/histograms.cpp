@@ -99,10 +99,17 @@ class Binning {
 };
 
 /// How many elements, or how much weight, each of `count` bins has.
-Tensor tally(const Tensor& bins, const std::optional<Tensor>& weights, std::int64_t count) {
+Tensor tally(const Composing& call, const Tensor& bins, const std::optional<Tensor>& weights,
+             std::int64_t count) {
   if (!weights) {
     Tensor totals = zeros({count}, int64);
-    put(totals, bins, 1, 0, true);
+    // Not `put`, which would take longer to check the bins than to count them.
+    const std::array<View, 2> inputs{broadcast(data(ones({}, int64)), bins.shape()), data(bins)};
+    const tenon_axis_params params{sizeof params, 0, TENON_REDUCE_SUM};
+    const View& output = data(totals);
+    if (bins.numel() != 0) {
+      run_kernel(call.request(), {TENON_SLOT_SCATTER, inputs, {&output, 1}, &params, true});
+    }
     return totals;
   }
   // These sums go one element at a time, so they need the width.
@@ -139,7 +146,7 @@ Histogram histogram(const Tensor& x, const Bins& bins, const std::optional<Tenso
   const Tensor line = reshape(x, {-1});
   const Binning binning(call, line, bins, core::inexact_dtype(x.dtype()));
   Tensor counts = bins.edges && !weights ? core::counts_between(line, binning.edges())
-                                         : core::tally(binning.bins_of(line), weights,
+                                         : core::tally(call, binning.bins_of(line), weights,
                                                        binning.count() + 1)[slice({}, -1)];
   if (density) {
     return {counts / binning.widths() / sum(counts), binning.edges()};
@@ -165,7 +172,7 @@ Histogram2d histogram2d(const Tensor& x, const Tensor& y, const Bins& x_bins, co
   const Shape shape{rows.count() + 1, columns.count() + 1};
   const std::int64_t cells = core::checked_bytes(call.op(), shape, int8);
   const Tensor cell = (rows.bins_of(x) * shape[1]) + columns.bins_of(y);
-  const Tensor all_cells = reshape(core::tally(cell, weights, cells), shape);
+  const Tensor all_cells = reshape(core::tally(call, cell, weights, cells), shape);
   Tensor counts = astype(all_cells[{slice({}, -1), slice({}, -1)}], float64);
   if (density) {
     counts = counts / expand_dims(rows.widths(), 1) / columns.widths() / sum(counts);
@@ -189,10 +196,10 @@ Tensor bincount(const Tensor& x, const std::optional<Tensor>& weights, std::int6
   const auto greatest = x.numel() == 0 ? -1 : max(bins).item<std::int64_t>();
   const std::int64_t count = std::max(std::min(greatest, INT64_MAX - 1) + 1, minlength);
   if (!weights) {
-    return core::tally(bins, {}, count);
+    return core::tally(call, bins, {}, count);
   }
   call.real(weights->dtype());
-  return core::tally(bins, asarray(*weights, float64), count);
+  return core::tally(call, bins, asarray(*weights, float64), count);
 }
 
 }  // namespace tenon
