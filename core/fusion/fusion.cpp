@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "autograd/record.hpp"
 #include "fusion/deferred.hpp"
 #include "fusion/direct.hpp"
 #include "fusion/merge.hpp"
 #include "routing/load.hpp"
+#include "support/errors.hpp"
 
 namespace tenon::core {
 namespace {
@@ -120,9 +122,23 @@ void write_by_route(const Request& request, const Step& step, const Tensor& out)
   submit(request, step, {output, step.shape, {}, true}, When::now);
 }
 
+/// A primitive with a derivative stops the recording while its kernel runs, so this one has none.
+void note_missing_derivative(const Request& request, const Call& call) {
+  if (std::ranges::none_of(call.inputs, is_inexact, &View::dtype)) {
+    return;
+  }
+  if (call.in_place) {
+    fail<GradientError>("{}: cannot record a write in place", request.op());
+  }
+  request.lacks_derivative = true;
+}
+
 }  // namespace
 
 Tensor map(const Request& request, const Step& step, When when) {
+  if (is_recorded(step)) {
+    return recorded_map(request, step, when);
+  }
   Tensor result = request.result(request.new_view(step.shape, step.dtype));
   const View& output = data(result);
   const std::int64_t elements = output.numel();
@@ -140,7 +156,11 @@ Tensor map(const Request& request, const Step& step, When when) {
 }
 
 void map_into(const Request& request, const Step& step, const Tensor& out) {
-  const View& output = data(out);
+  const TensorData& output = data(out);
+  if (is_write_recorded(output) || (is_recorded(step) && is_inexact(output.dtype))) {
+    recorded_map_into(request, step, out);
+    return;
+  }
   Damage damage = Damage::none;
   spoiling_on_failure(*output.storage, damage, [&] {
     if (output.numel() != 0 && !write_directly(request, step, output, damage)) {
@@ -151,11 +171,15 @@ void map_into(const Request& request, const Step& step, const Tensor& out) {
 }
 
 void map_reduce(const Request& request, const Step& step, Reduction reduction, const View& output) {
+  request.lacks_derivative |= is_recorded(step);
   submit(request, step, {output, step.shape, reduction}, When::now);
 }
 
 bool run_kernel(const Request& request, const Call& call,
                 std::initializer_list<tenon_slot> lowered_onto) {
+  if (is_recorded(request)) {
+    note_missing_derivative(request, call);
+  }
   if (call.outputs.front().numel() == 0) {
     if (!call.in_place) {
       settle(request, call.outputs.front());

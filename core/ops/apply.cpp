@@ -5,6 +5,7 @@
 #include <tenon/elementwise.hpp>
 #include <tenon/reductions.hpp>
 
+#include "autograd/record.hpp"
 #include "fusion/direct.hpp"
 #include "ops/checks.hpp"
 #include "ops/promotion.hpp"
@@ -185,7 +186,8 @@ Tensor apply_binary(std::string_view name, const OpInfo& op, const Operand& x, c
     const TensorData& right = data(*y.tensor());
     if (left.elements < fewest_deferred && left.dtype == right.dtype && op.takes(left.dtype)) {
       const Request request = make_request(name, TENON_SLOT_MAP, {x.tensor(), y.tensor()});
-      if (Tensor result = map_alike(request, op, left, right); result.defined()) {
+      Tensor result = is_recorded(request) ? Tensor() : map_alike(request, op, left, right);
+      if (result.defined()) {
         return result;
       }
     }

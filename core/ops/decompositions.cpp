@@ -4,6 +4,7 @@
 #include <tenon/linalg.hpp>
 #include <tenon/views.hpp>
 
+#include "autograd/record.hpp"
 #include "ops/checks.hpp"
 #include "ops/decompose/batch.hpp"
 #include "ops/kernels.hpp"
@@ -37,6 +38,30 @@ Tensor factor(const Request& request, tenon_slot slot, std::span<const View> inp
   return request.result(std::move(outputs[0]));
 }
 
+/// `input` is in the working dtype.
+Tensor lower_factor(const Request& request, const Tensor& input) {
+  const Recording recording(request);
+  const View& matrices = data(input);
+  Tensor lower = factor(request, TENON_SLOT_CHOLESKY, {&matrices, 1});
+  if (recording) {
+    record_cholesky(request, lower, input);
+  }
+  return lower;
+}
+
+Tensor solution(const Request& request, const Tensor& a, const Tensor& columns, const Shape& batch,
+                DType dtype) {
+  const Recording recording(request);
+  const auto prepared = [&](const Tensor& x) -> View {
+    return data(broadcast_to(asarray(x, dtype), joined(batch, {a.size(-1), x.size(-1)})));
+  };
+  Tensor x = factor(request, TENON_SLOT_SOLVE, std::array{prepared(a), prepared(columns)});
+  if (recording) {
+    record_solve(request, x, a, columns);
+  }
+  return x;
+}
+
 }  // namespace
 }  // namespace core
 
@@ -52,9 +77,7 @@ Tensor cholesky(const Tensor& a, bool upper) {
   const Composite parts(request);
   // The lower factor of a's transpose is conj(L), and the transpose of that is U.
   const Tensor input = asarray(upper ? swapaxes(a, -1, -2) : a, core::working_dtype(a.dtype()));
-  const View& matrices = data(input);
-  const Tensor lower = asarray(core::factor(request, TENON_SLOT_CHOLESKY, {&matrices, 1}),
-                               core::result_dtype(a.dtype()));
+  const Tensor lower = asarray(core::lower_factor(request, input), core::result_dtype(a.dtype()));
   return upper ? swapaxes(lower, -1, -2) : lower;
 }
 
@@ -70,12 +93,8 @@ Tensor solve(const Tensor& a, const Tensor& b) {
   const Tensor columns = b.rank() == 1 ? expand_dims(b, 1) : b;
   core::broadcast_with(request.op(), batch, core::part_of(columns.shape(), 0, columns.rank() - 2));
   const DType dtype = promote_types(core::result_dtype(a.dtype()), core::result_dtype(b.dtype()));
-  const auto prepared = [&](const Tensor& x) -> View {
-    const Shape shape = core::joined(batch, {order, x.size(-1)});
-    return data(broadcast_to(asarray(x, core::working_dtype(dtype)), shape));
-  };
-  const std::array inputs{prepared(a), prepared(columns)};
-  const Tensor x = asarray(core::factor(request, TENON_SLOT_SOLVE, inputs), dtype);
+  const Tensor x =
+      asarray(core::solution(request, a, columns, batch, core::working_dtype(dtype)), dtype);
   return b.rank() == 1 ? squeeze(x, -1) : x;
 }
 
@@ -83,6 +102,7 @@ Tensor inv(const Tensor& a) {
   const Request request = make_request("inv", TENON_SLOT_INV, {&a});
   core::batch_of_square(request.op(), a);
   const Composite parts(request);
+  const core::Recording recording(request);
   const Tensor input = asarray(a, core::working_dtype(a.dtype()));
   const View& matrices = data(input);
   Tensor inverse = core::factor(request, TENON_SLOT_INV, {&matrices, 1}, {TENON_SLOT_SOLVE});
@@ -99,7 +119,11 @@ Tensor inv(const Tensor& a) {
     });
     inverse = solve(input, identity);
   }
-  return asarray(inverse, core::result_dtype(a.dtype()));
+  inverse = asarray(inverse, core::result_dtype(a.dtype()));
+  if (recording) {
+    core::record_inv(request, inverse, a);
+  }
+  return inverse;
 }
 
 Tensor det(const Tensor& a) {
@@ -107,14 +131,16 @@ Tensor det(const Tensor& a) {
   const Shape batch = core::batch_of_square(request.op(), a);
   const Composite parts(request);
   const DType dtype = core::result_dtype(a.dtype());
-  if (a.numel() == 0) {
-    return ones(batch, dtype);
-  }
+  const core::Recording recording(request);
   const Tensor input = asarray(a, core::working_dtype(dtype));
   const View& matrices = data(input);
-  return asarray(
-      core::compute(request, {TENON_SLOT_DET, {&matrices, 1}, nullptr, batch, input.dtype()}),
-      dtype);
+  const core::KernelCall call{TENON_SLOT_DET, {&matrices, 1}, nullptr, batch, input.dtype()};
+  Tensor result =
+      a.numel() == 0 ? ones(batch, dtype) : asarray(core::compute(request, call), dtype);
+  if (recording) {
+    core::record_det(request, result, a);
+  }
+  return result;
 }
 
 }  // namespace tenon

@@ -3,6 +3,7 @@
 #include <tenon/elementwise.hpp>
 #include <tenon/fft.hpp>
 
+#include "autograd/record.hpp"
 #include "ops/checks.hpp"
 #include "ops/kernels.hpp"
 #include "ops/promotion.hpp"
@@ -69,10 +70,23 @@ Tensor transform(const Request& request, tenon_fft_kind kind, const Tensor& x,
       TENON_SLOT_FFT, {&source, 1}, &params, source.shape, to_real ? part_dtype(complex) : complex};
   call.shape[axis] = from_real ? bins : length;
 
+  const auto result = [&] {
+    const Recording recording(request);
+    Tensor transformed = compute(request, call);
+    if (recording) {
+      record_fft(request, transformed, input, kind, {length, axis, options.norm});
+    }
+    return transformed;
+  };
   if (out == nullptr) {
-    return compute(request, call);
+    return result();
   }
-  compute_into(request, call, *out, !from_real && !to_real);
+  if (is_recorded(request)) {
+    check_result_fits(request, call.shape, call.dtype, *out);
+    out->assign(result());
+  } else {
+    compute_into(request, call, *out, !from_real && !to_real);
+  }
   return {};
 }
 

@@ -3,6 +3,7 @@
 #include <tenon/creation.hpp>
 #include <tenon/views.hpp>
 
+#include "autograd/record.hpp"
 #include "ops/checks.hpp"
 #include "ops/kernels.hpp"
 #include "ops/views.hpp"
@@ -20,8 +21,8 @@ Request request_for_all(tenon_slot slot, const std::vector<Tensor>& tensors) {
   return make_request(op, slot, tensors);
 }
 
-Tensor join(const Request& request, tenon_slot slot, const std::vector<Tensor>& tensors, int axis,
-            const Shape& shape) {
+Tensor copy_together(const Request& request, tenon_slot slot, const std::vector<Tensor>& tensors,
+                     int axis, const Shape& shape) {
   const Composite parts(request);
   DType dtype = boolean;
   for (const Tensor& tensor : tensors) {
@@ -48,6 +49,16 @@ Tensor join(const Request& request, tenon_slot slot, const std::vector<Tensor>& 
     const std::int64_t length = piece.shape()[axis];
     view_of(result, narrowed(data(result), axis, start, length)).assign(piece);
     start += length;
+  }
+  return result;
+}
+
+Tensor join(const Request& request, tenon_slot slot, const std::vector<Tensor>& tensors, int axis,
+            const Shape& shape) {
+  const Recording recording(request);
+  Tensor result = copy_together(request, slot, tensors, axis, shape);
+  if (recording) {
+    record_join(request, result, tensors, axis);
   }
   return result;
 }

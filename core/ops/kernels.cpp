@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "autograd/record.hpp"
 #include "ops/checks.hpp"
 #include "support/errors.hpp"
 
@@ -31,7 +32,8 @@ void compute_into(const Request& request, const KernelCall& call, const Tensor& 
   const bool is_clear = std::ranges::all_of(call.inputs, [&](const View& input) {
     return (allows_alias && same_elements(input, output)) || !may_overlap(input, output);
   });
-  if (is_clear && output.is_dense() && output.dtype == call.dtype) {
+  if (is_clear && output.is_dense() && output.dtype == call.dtype && !is_recorded(request) &&
+      !is_write_recorded(data(out))) {
     run_kernel(request, {call.slot, call.inputs, {&output, 1}, call.params, true});
     return;
   }

@@ -2,6 +2,7 @@
 #include <tenon/linalg.hpp>
 #include <tenon/views.hpp>
 
+#include "autograd/record.hpp"
 #include "ops/checks.hpp"
 #include "ops/kernels.hpp"
 #include "support/errors.hpp"
@@ -47,8 +48,8 @@ struct Product {
 };
 
 /// With an `out` the result is written to that, and nothing is returned.
-Tensor multiply_matrices(const Tensor& a, const Tensor& b, const Tensor* out) {
-  const Request request = make_request("matmul", TENON_SLOT_MATMUL, {&a, &b, out});
+Tensor multiply_matrices(const Request& request, const Tensor& a, const Tensor& b,
+                         const Tensor* out) {
   const Product product(request.op(), a.shape(), b.shape());
   const DType dtype = promote_types(a.dtype(), b.dtype());
   if (out != nullptr) {
@@ -56,7 +57,9 @@ Tensor multiply_matrices(const Tensor& a, const Tensor& b, const Tensor* out) {
   }
   const Composite parts(request);
   Tensor result;
-  if (a.numel() == 0 || b.numel() == 0) {
+  if (out != nullptr && is_recorded(request)) {
+    result = matmul(a, b);
+  } else if (a.numel() == 0 || b.numel() == 0) {
     result = zeros(product.shape, dtype);
   } else if (dtype == boolean) {
     // A sum of ones never rounds to zero.
@@ -73,7 +76,10 @@ Tensor multiply_matrices(const Tensor& a, const Tensor& b, const Tensor* out) {
       compute_into(request, call, call.shape == product.shape ? *out : reshape(*out, call.shape));
       return {};
     }
-    result = reshape(compute(request, call), product.shape);
+    result = compute(request, call);
+    if (call.shape != product.shape) {
+      result = reshape(result, product.shape);
+    }
   }
   if (out != nullptr) {
     out->assign(result);
@@ -84,10 +90,19 @@ Tensor multiply_matrices(const Tensor& a, const Tensor& b, const Tensor* out) {
 }  // namespace
 }  // namespace core
 
-Tensor matmul(const Tensor& a, const Tensor& b) { return core::multiply_matrices(a, b, nullptr); }
+Tensor matmul(const Tensor& a, const Tensor& b) {
+  const core::Request request = core::make_request("matmul", TENON_SLOT_MATMUL, {&a, &b});
+  const core::Recording recording(request);
+  Tensor result = core::multiply_matrices(request, a, b, nullptr);
+  if (recording) {
+    core::record_matmul(request, result, a, b);
+  }
+  return result;
+}
 
 void matmul(const Tensor& a, const Tensor& b, const Tensor& out) {
-  core::multiply_matrices(a, b, &out);
+  const core::Request request = core::make_request("matmul", TENON_SLOT_MATMUL, {&a, &b, &out});
+  core::multiply_matrices(request, a, b, &out);
 }
 
 }  // namespace tenon

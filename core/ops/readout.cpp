@@ -1,4 +1,5 @@
 // The members of Tensor that need its value, or say where that is.
+#include "autograd/record.hpp"
 #include "fusion/deferred.hpp"
 #include "ops/checks.hpp"
 #include "support/errors.hpp"
@@ -61,6 +62,11 @@ void* HostAccess::checked(DType dtype, bool writing) const {
   }
   if (writing) {
     core::check_writable("access", tensor_);
+    if (core::is_write_recorded(tensor)) {
+      core::fail<GradientError>(
+          "access: cannot record writes to the memory of a tensor that requires gradients; ask "
+          "for const elements, or write under no_grad");
+    }
   }
   return static_cast<std::byte*>(tensor.storage->for_reading(nullptr)) + tensor.offset;
 }

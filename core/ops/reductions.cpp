@@ -4,6 +4,7 @@
 #include <tenon/reductions.hpp>
 #include <tenon/views.hpp>
 
+#include "autograd/record.hpp"
 #include "ops/checks.hpp"
 #include "ops/kernels.hpp"
 #include "ops/promotion.hpp"
@@ -51,14 +52,21 @@ Tensor reduce(std::string_view op, tenon_reduction kind, const Tensor& x, DType 
                      x.shape());
   }
   const DType result_dtype = kind >= TENON_REDUCE_ARGMIN ? int64 : dtype;
+  const Recording recording(request);
+  Tensor result;
   if (x.numel() == 0) {
-    return filled(request, plan.shape, identity.value_or(0), result_dtype);
+    result = filled(request, plan.shape, identity.value_or(0), result_dtype);
+  } else {
+    View output = request.new_view(plan.kept, result_dtype);
+    // A `reduce` kernel needs the cast as a step of its own; a program takes it along.
+    const Tensor input = is_offered(request, TENON_SLOT_REDUCE) ? converted(request, x, dtype) : x;
+    map_reduce(request, conversion(request, input, dtype), {kind, plan.axes}, output);
+    result = plan.result(request, std::move(output));
   }
-  View output = request.new_view(plan.kept, result_dtype);
-  // A `reduce` kernel needs the cast as a step of its own; a program takes it along.
-  const Tensor input = is_offered(request, TENON_SLOT_REDUCE) ? converted(request, x, dtype) : x;
-  map_reduce(request, conversion(request, input, dtype), {kind, plan.axes}, output);
-  return plan.result(request, std::move(output));
+  if (recording && is_inexact(result_dtype)) {
+    record_reduction(request, result, x, kind, plan.axes);
+  }
+  return result;
 }
 
 DType total_dtype(DType dtype) {
@@ -87,12 +95,35 @@ Tensor scan(std::string_view op, tenon_reduction kind, const Tensor& x,
                                  kind};
   const Tensor input = asarray(asarray(line, dtype), dtype == boolean ? int64 : dtype);
   const View& source = data(input);
-  return asarray(
+  const Recording recording(request);
+  Tensor result = asarray(
       compute(request, {TENON_SLOT_SCAN, {&source, 1}, &params, source.shape, source.dtype}),
       dtype);
+  if (recording && is_inexact(dtype)) {
+    record_scan(request, result, input, kind, params.axis);
+  }
+  return result;
 }
 
 DType mean_dtype(DType dtype) { return is_inexact(dtype) ? dtype : float64; }
+
+Tensor average(const Request& request, const Plan& plan, const Tensor& x, const Axes& axes,
+               bool keepdims) {
+  const DType dtype = mean_dtype(x.dtype());
+  const Composite parts(request);
+  if (x.numel() != 0 && is_offered(request, TENON_SLOT_MEAN)) {
+    const Tensor input = asarray(x, dtype);
+    const tenon_reduce_params params{sizeof params, TENON_REDUCE_SUM, plan.axes};
+    const View& source = data(input);
+    View output = request.new_view(plan.kept, dtype);
+    if (run_kernel(request, {TENON_SLOT_MEAN, {&source, 1}, {&output, 1}, &params},
+                   {TENON_SLOT_REDUCE, TENON_SLOT_MAP})) {
+      return plan.result(request, std::move(output));
+    }
+  }
+  const Tensor total = sum(x, axes, keepdims, working_dtype(dtype));
+  return asarray(total / static_cast<double>(plan.count), dtype);
+}
 
 /// In the working type, so that `std` rounds only once.
 Tensor variance(const Request& request, const Tensor& x, const Axes& axes, bool keepdims,
@@ -148,20 +179,12 @@ Tensor argmax(const Tensor& x, const Axes& axes, bool keepdims) {
 Tensor mean(const Tensor& x, const Axes& axes, bool keepdims) {
   const Request request = make_request("mean", TENON_SLOT_MEAN, {&x});
   const core::Plan plan(request.op(), x, axes, keepdims);
-  const DType dtype = core::mean_dtype(x.dtype());
-  const Composite parts(request);
-  if (x.numel() != 0 && core::is_offered(request, TENON_SLOT_MEAN)) {
-    const Tensor input = asarray(x, dtype);
-    const tenon_reduce_params params{sizeof params, TENON_REDUCE_SUM, plan.axes};
-    const core::View& source = core::data(input);
-    core::View output = request.new_view(plan.kept, dtype);
-    if (core::run_kernel(request, {TENON_SLOT_MEAN, {&source, 1}, {&output, 1}, &params},
-                         {TENON_SLOT_REDUCE, TENON_SLOT_MAP})) {
-      return plan.result(request, std::move(output));
-    }
+  const core::Recording recording(request);
+  Tensor result = core::average(request, plan, x, axes, keepdims);
+  if (recording) {
+    core::record_mean(request, result, x, plan.axes);
   }
-  const Tensor total = sum(x, axes, keepdims, core::working_dtype(dtype));
-  return asarray(total / static_cast<double>(plan.count), dtype);
+  return result;
 }
 
 Tensor var(const Tensor& x, const Axes& axes, bool keepdims, double correction) {
@@ -174,7 +197,7 @@ Tensor var(const Tensor& x, const Axes& axes, bool keepdims, double correction) 
 Tensor std(const Tensor& x, const Axes& axes, bool keepdims, double correction) {
   const Request request = make_request("std", TENON_SLOT_REDUCE, {&x});
   const Composite parts(request);
-  return asarray(sqrt(core::variance(request, x, axes, keepdims, correction)),
+  return asarray(core::root_of_squares(core::variance(request, x, axes, keepdims, correction)),
                  part_dtype(core::mean_dtype(x.dtype())));
 }
 

@@ -1,7 +1,9 @@
 #include <tenon/arrange.hpp>
 
+#include "autograd/record.hpp"
 #include "ops/checks.hpp"
 #include "ops/kernels.hpp"
+#include "ops/take.hpp"
 
 namespace tenon {
 namespace {
@@ -11,6 +13,10 @@ Tensor order(std::string_view op, const Tensor& x, std::int64_t axis, bool desce
   const core::Request request = core::make_request(op, TENON_SLOT_SORT, {&x});
   const tenon_sort_params params{sizeof params, core::checked_axis(op, axis, x.rank()),
                                  descending ? 1 : 0, indices ? 1 : 0};
+  if (!indices && core::is_recorded(request)) {
+    const core::Composite parts(request);
+    return core::gather(request, x, argsort(x, axis, descending), params.axis);
+  }
   const core::View& input = core::data(x);
   return core::compute(
       request, {TENON_SLOT_SORT, {&input, 1}, &params, x.shape(), indices ? int64 : x.dtype()});

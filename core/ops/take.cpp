@@ -1,4 +1,6 @@
 // Reading and writing by index, on gather and scatter.
+#include "ops/take.hpp"
+
 #include <algorithm>
 #include <tenon/arrange.hpp>
 #include <tenon/creation.hpp>
@@ -6,6 +8,7 @@
 #include <tenon/reductions.hpp>
 #include <tenon/views.hpp>
 
+#include "autograd/record.hpp"
 #include "ops/checks.hpp"
 #include "ops/kernels.hpp"
 #include "support/errors.hpp"
@@ -62,27 +65,21 @@ struct Selection {
     Shape flat = x.shape();
     line[axis] = flat[axis] = indices.numel();
     positions =
-        broadcast(data(reshape(checked_positions(request, indices, x.shape()[axis]), line)), flat);
+        broadcast_to(reshape(checked_positions(request, indices, x.shape()[axis]), line), flat);
   }
 
   int axis;
-  Shape shape;     ///< With the indices' axes in the place of `axis`.
-  View positions;  ///< With those axes as one.
+  Shape shape;       ///< With the indices' axes in the place of `axis`.
+  Tensor positions;  ///< With those axes as one.
 };
 
-Tensor gather(const Request& request, const View& source, const View& positions, int axis) {
-  const tenon_axis_params params{sizeof params, axis, TENON_REDUCE_NONE};
-  const std::array inputs{source, positions};
-  return compute(request, {TENON_SLOT_GATHER, inputs, &params, positions.shape, source.dtype});
+/// x, or a copy of it if writing to `target` could change it.
+View apart_from(const Tensor& target, const Tensor& x) {
+  return data(may_overlap(data(x), data(target)) ? copy(x) : x);
 }
 
-/// `view`, or a copy of it if writing to `target` could change it.
-View apart_from(const Tensor& target, const View& view) {
-  return may_overlap(view, data(target)) ? View(data(copy(view_of(target, view)))) : view;
-}
-
-void scatter(const Request& request, const Tensor& x, const Tensor& indices, const Operand& values,
-             int axis, bool accumulate) {
+void put_along(const Request& request, const Tensor& x, const Tensor& indices,
+               const Operand& values, int axis, bool accumulate) {
   const Selection selection(request, x, indices, axis);
   if (values.tensor() != nullptr) {
     check_broadcasts(request.op(), values.tensor()->shape(), selection.shape);
@@ -90,18 +87,41 @@ void scatter(const Request& request, const Tensor& x, const Tensor& indices, con
   }
   const Tensor typed = values.tensor() != nullptr ? asarray(*values.tensor(), x.dtype())
                                                   : array(values.scalar(), x.dtype());
-  if (count(selection.shape) == 0) {
-    return;
-  }
-  const Tensor spread = reshape(broadcast_to(typed, selection.shape), selection.positions.shape);
-  const std::array inputs{apart_from(x, data(spread)), apart_from(x, selection.positions)};
-  const tenon_axis_params params{sizeof params, axis,
-                                 accumulate ? TENON_REDUCE_SUM : TENON_REDUCE_NONE};
-  const View& output = data(x);
-  run_kernel(request, {TENON_SLOT_SCATTER, inputs, {&output, 1}, &params, true});
+  const Tensor spread = reshape(broadcast_to(typed, selection.shape), selection.positions.shape());
+  scatter(request, x, selection.positions, spread, axis, accumulate);
 }
 
 }  // namespace
+
+Tensor gather(const Request& request, const Tensor& source, const Tensor& positions, int axis) {
+  const Recording recording(request);
+  const tenon_axis_params params{sizeof params, axis, TENON_REDUCE_NONE};
+  const std::array<View, 2> inputs{data(source), data(positions)};
+  Tensor result =
+      compute(request, {TENON_SLOT_GATHER, inputs, &params, positions.shape(), source.dtype()});
+  if (recording) {
+    record_gather(request, result, source, positions, axis);
+  }
+  return result;
+}
+
+void scatter(const Request& request, const Tensor& target, const Tensor& positions,
+             const Tensor& values, int axis, bool accumulate) {
+  if (is_write_recorded(data(target)) || (data(values).is_tracked() && is_grad_enabled())) {
+    recorded_scatter(request, target, positions, values, axis, accumulate);
+    return;
+  }
+  if (positions.numel() == 0) {
+    return;
+  }
+  const Recording nothing_to_record(request);
+  const std::array inputs{apart_from(target, values), apart_from(target, positions)};
+  const tenon_axis_params params{sizeof params, axis,
+                                 accumulate ? TENON_REDUCE_SUM : TENON_REDUCE_NONE};
+  const View& output = data(target);
+  run_kernel(request, {TENON_SLOT_SCATTER, inputs, {&output, 1}, &params, true});
+}
+
 }  // namespace core
 
 using core::Composite;
@@ -115,7 +135,7 @@ Tensor take(const Tensor& x, const Tensor& indices, std::optional<std::int64_t> 
   const Tensor source = axis ? x : reshape(x, {-1});
   const int along = core::checked_axis("take", axis.value_or(0), source.rank());
   const core::Selection selection(request, source, indices, along);
-  return reshape(core::gather(request, data(source), selection.positions, along), selection.shape);
+  return reshape(core::gather(request, source, selection.positions, along), selection.shape);
 }
 
 void put(const Tensor& x, const Tensor& indices, Operand values, std::optional<std::int64_t> axis,
@@ -124,8 +144,8 @@ void put(const Tensor& x, const Tensor& indices, Operand values, std::optional<s
   const Composite parts(request);
   core::check_writable("put", x);
   const Tensor target = axis ? x : reshape(x, {-1});
-  core::scatter(request, target, indices, values,
-                core::checked_axis("put", axis.value_or(0), target.rank()), accumulate);
+  core::put_along(request, target, indices, values,
+                  core::checked_axis("put", axis.value_or(0), target.rank()), accumulate);
   if (data(target).storage != data(x).storage) {
     x.assign(reshape(target, x.shape()));
   }
@@ -145,8 +165,8 @@ Tensor take_along_axis(const Tensor& x, const Tensor& indices, std::int64_t axis
   Shape source_shape = shape;
   source_shape[along] = x.shape()[along];
   const Tensor positions = core::checked_positions(request, indices, x.shape()[along]);
-  return core::gather(request, data(broadcast_to(x, source_shape)),
-                      data(broadcast_to(positions, shape)), along);
+  return core::gather(request, broadcast_to(x, source_shape), broadcast_to(positions, shape),
+                      along);
 }
 
 }  // namespace tenon

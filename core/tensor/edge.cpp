@@ -34,6 +34,4 @@ void core::Edge::release() noexcept {
   list.are_under_way = false;
 }
 
-void core::deny_gradient(const Tensor& /*result*/, std::string_view /*op*/) {}
-
 }  // namespace tenon

@@ -17,13 +17,6 @@ void Tensor::release() noexcept {
   }
 }
 
-Tensor core::view_of(const Tensor& x, View view) {
-  Tensor result = Internal::tensor(std::move(view), data(x).placement);
-  Internal::data(result).is_writable = data(x).is_writable;
-  Internal::data(result).is_element_copy = data(x).is_element_copy;
-  return result;
-}
-
 DType Tensor::dtype() const { return core::data(*this).dtype; }
 const Shape& Tensor::shape() const { return core::data(*this).shape; }
 const Shape& Tensor::strides() const { return core::data(*this).strides; }

@@ -5,6 +5,7 @@
 #include <tenon/reductions.hpp>
 #include <tenon/views.hpp>
 
+#include "autograd/record.hpp"
 #include "ops/einsum/order.hpp"
 #include "ops/einsum/subscripts.hpp"
 #include "ops/kernels.hpp"
@@ -114,6 +115,21 @@ class Contraction {
     return count(subscripts_.shape(labels));
   }
 
+  /// Holds nothing if the backend would rather multiply matrices.
+  Tensor by_kernel(const Factor& a, const Factor& b, const std::string& labels, DType dtype) {
+    const Recording recording(request_);
+    const tenon_einsum_params params{sizeof params, a.labels.c_str(), b.labels.c_str(),
+                                     labels.c_str()};
+    const std::array<View, 2> inputs{data(a.tensor), data(b.tensor)};
+    Tensor result =
+        compute(request_, {TENON_SLOT_EINSUM, inputs, &params, subscripts_.shape(labels), dtype},
+                {TENON_SLOT_MATMUL});
+    if (recording && result.defined()) {
+      record_einsum(request_, result, a.tensor, b.tensor, params);
+    }
+    return result;
+  }
+
   Factor contract(const Factor& a, const Factor& b) {
     const LabelSet needed = still_needed();
     const LabelSet shared = label_set(a.labels) & label_set(b.labels);
@@ -131,13 +147,7 @@ class Contraction {
       return {multiply(arranged(a, wanted), arranged(b, wanted)), wanted};
     }
 
-    const tenon_einsum_params params{sizeof params, a.labels.c_str(), b.labels.c_str(),
-                                     wanted.c_str()};
-    const std::array<View, 2> inputs{data(a.tensor), data(b.tensor)};
-    Tensor direct =
-        compute(request_, {TENON_SLOT_EINSUM, inputs, &params, subscripts_.shape(wanted), dtype},
-                {TENON_SLOT_MATMUL});
-    if (direct.defined()) {
+    if (Tensor direct = by_kernel(a, b, wanted, dtype); direct.defined()) {
       return {std::move(direct), wanted};
     }
     const Tensor product = matmul(
@@ -172,7 +182,12 @@ Tensor einsum(std::string_view subscripts, const std::vector<Tensor>& operands) 
   }
   core::checked_bytes("einsum", parsed.shape(parsed.output), dtype);
   if (is_empty) {
-    return zeros(parsed.shape(parsed.output), dtype);
+    const core::Recording recording(request);
+    Tensor nothing = zeros(parsed.shape(parsed.output), dtype);
+    if (recording) {
+      core::record_constant(request, nothing, operands);
+    }
+    return nothing;
   }
   // Truth is counted in float64, where a sum of ones never rounds to zero.
   Tensor result =

@@ -7,7 +7,7 @@
 #include <tenon/views.hpp>
 
 #include "ops/checks.hpp"
-#include "ops/kernels.hpp"
+#include "ops/take.hpp"
 #include "support/errors.hpp"
 
 namespace tenon::core {
@@ -53,21 +53,12 @@ Tensor take_unchecked(const Request& request, const Tensor& x, const Tensor& pos
   if (positions.rank() != 1) {
     return reshape(take_unchecked(request, x, reshape(positions, {-1})), positions.shape());
   }
-  const tenon_axis_params params{sizeof params, 0, TENON_REDUCE_NONE};
-  const std::array<View, 2> inputs{data(x), data(positions)};
-  return compute(request, {TENON_SLOT_GATHER, inputs, &params, positions.shape(), x.dtype()});
+  return gather(request, x, positions, 0);
 }
 
 void put_unchecked(const Request& request, const Tensor& x, const Tensor& positions,
                    const Tensor& values, bool accumulate) {
-  if (positions.numel() == 0) {
-    return;
-  }
-  const tenon_axis_params params{sizeof params, 0,
-                                 accumulate ? TENON_REDUCE_SUM : TENON_REDUCE_NONE};
-  const std::array<View, 2> inputs{broadcast(data(values), positions.shape()), data(positions)};
-  const View& output = data(x);
-  run_kernel(request, {TENON_SLOT_SCATTER, inputs, {&output, 1}, &params, true});
+  scatter(request, x, positions, broadcast_to(values, positions.shape()), 0, accumulate);
 }
 
 }  // namespace tenon::core

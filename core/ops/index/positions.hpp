@@ -29,7 +29,7 @@ Tensor positions_within(std::string_view op, const Tensor& indices, std::int64_t
                         bool allows_end = false);
 
 // `take` and `put` for vectors, at int64 positions that are known to be in range and not negative.
-// They read nothing back, and record no gradient.
+// They read nothing back.
 
 /// The result has the shape of `positions`.
 Tensor take_unchecked(const Request& request, const Tensor& x, const Tensor& positions);

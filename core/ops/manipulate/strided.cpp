@@ -132,13 +132,8 @@ Tensor reinterpret(const Tensor& x, DType dtype) {
   if (view.offset % itemsize(dtype) != 0 || start % itemsize(part_dtype(dtype)) != 0) {
     core::fail<ValueError>("view: the elements are not aligned for {}; view a copy", dtype);
   }
-  // Gradients pass between complex numbers and their parts, and mean nothing for other bits.
-  const bool keeps_numbers = part_dtype(dtype) == part_dtype(x.dtype());
-  const Tensor owner =
-      keeps_numbers ? core::computed(x)
-                    : core::Internal::tensor(View(data(core::computed(x))), data(x).placement);
   return core::read_only_if(x.dtype() == boolean || !x.is_writable(),
-                            core::view_of(owner, std::move(view)));
+                            core::view_of(core::computed(x), std::move(view)));
 }
 
 }  // namespace tenon

@@ -12,7 +12,7 @@
 namespace tenon {
 
 namespace core {
-class CustomNode;
+class CustomCall;
 }  // namespace core
 
 /// Whether this thread records ops on tensors that require gradients. A new thread does.
@@ -73,10 +73,10 @@ class TENON_API Context {
   [[nodiscard]] std::size_t saved_count() const;
 
  private:
-  friend class core::CustomNode;
-  explicit Context(core::CustomNode* node) : node_(node) {}
+  friend class core::CustomCall;
+  explicit Context(core::CustomCall* call) : call_(call) {}
 
-  core::CustomNode* node_;  ///< Null if the call is not recorded.
+  core::CustomCall* call_;  ///< Null if the call is not recorded.
 };
 
 using Forward = std::function<Tensor(Context& context)>;

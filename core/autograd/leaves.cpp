@@ -1,0 +1,170 @@
+// The public ways into a backward pass, and the leaves where it ends.
+#include <mutex>
+#include <tenon/autograd.hpp>
+#include <tenon/creation.hpp>
+
+#include "autograd/pass.hpp"
+#include "fusion/deferred.hpp"
+#include "support/errors.hpp"
+
+namespace tenon {
+namespace core {
+namespace {
+
+/// A gradient as the user gets it: computed, writable, and placed as its tensor is.
+Tensor handed_out(Tensor gradient, Placement placement) {
+  Tensor result = owned(std::move(gradient));
+  Internal::data(result).placement = placement;
+  evaluate(data(result).storage);
+  return result;
+}
+
+class Leaf final : public Node {
+ public:
+  explicit Leaf(Placement placement) : Node({}, "a leaf"), placement_(placement) { is_leaf = true; }
+
+  void backward(Pass& pass) override {
+    Tensor gradient = pass.take_gradient();
+    const std::lock_guard lock(mutex_);
+    if (!total_.defined()) {
+      total_ = handed_out(std::move(gradient), placement_);
+    } else if (total_.is_writable()) {
+      total_ += gradient;
+    } else {
+      total_ = handed_out(total_ + gradient, placement_);
+    }
+  }
+
+  Tensor total() {
+    const std::lock_guard lock(mutex_);
+    return total_;
+  }
+
+  void set_total(Tensor total) {
+    const std::lock_guard lock(mutex_);
+    std::swap(total_, total);
+  }
+
+ private:
+  Placement placement_;
+  std::mutex mutex_;  ///< Passes on several threads may end here.
+  Tensor total_;
+};
+
+/// Null unless it is a leaf that requires gradients.
+Leaf* leaf_of(const Tensor& tensor) {
+  const Edge& edge = data(tensor).edge;
+  return edge && node_of(edge).is_leaf ? &static_cast<Leaf&>(node_of(edge)) : nullptr;
+}
+
+Edge target_of(const Tensor& input, std::size_t position) {
+  Edge edge = edge_of(data(input));
+  if (!edge) {
+    fail<GradientError>("grad: expected input {} to require gradients", position);
+  }
+  if (edge.vertex() != data(input).edge.vertex() || node_of(edge).is_bypassed) {
+    fail<GradientError>(
+        "grad: input {} is a view whose gradient is not kept apart from that of its base; use a "
+        "copy of it",
+        position);
+  }
+  return edge;
+}
+
+}  // namespace
+}  // namespace core
+
+using core::data;
+using core::fail;
+using core::Internal;
+
+bool Tensor::requires_grad() const { return data(*this).is_tracked(); }
+
+bool Tensor::is_leaf() const { return !requires_grad() || core::leaf_of(*this) != nullptr; }
+
+const Tensor& Tensor::requires_grad_(bool wanted) const {
+  if (wanted == requires_grad()) {
+    return *this;
+  }
+  if (!is_leaf()) {
+    fail<GradientError>("requires_grad: expected a leaf, got the result of an op; use detach");
+  }
+  if (!is_inexact(dtype())) {
+    fail<GradientError>("requires_grad: expected a float or complex tensor, got {}", dtype());
+  }
+  core::TensorData& tensor = Internal::data(*this);
+  core::part_from_base(tensor);
+  tensor.edge = wanted ? core::Draft<core::Leaf>(tensor.placement)->add_output(shape(), dtype())
+                       : core::Edge();
+  ++tensor.generation;
+  return *this;
+}
+
+Tensor Tensor::detach() const {
+  Tensor result = core::detached(data(*this));
+  result.data_->is_element_copy = data_->is_element_copy;
+  return result;
+}
+
+Tensor Tensor::grad() const {
+  core::Leaf* leaf = core::leaf_of(*this);
+  return leaf != nullptr ? leaf->total() : Tensor();
+}
+
+void Tensor::set_grad(const Tensor& gradient) const {
+  core::Leaf* leaf = core::leaf_of(*this);
+  if (!gradient.defined()) {
+    if (leaf != nullptr) {
+      leaf->set_total({});
+    }
+    return;
+  }
+  if (leaf == nullptr) {
+    fail<GradientError>("set_grad: expected a leaf that requires gradients");
+  }
+  if (gradient.shape() != shape() || gradient.dtype() != dtype()) {
+    fail<GradientError>("set_grad: expected {} of shape {}, got {} of shape {}", dtype(), shape(),
+                        gradient.dtype(), gradient.shape());
+  }
+  core::make_request("set_grad", TENON_SLOT_MAP, {this, &gradient});  // Of one runtime.
+  leaf->set_total(core::detached(data(gradient)));
+}
+
+void Tensor::backward(const Tensor& gradient, bool retain_graph) const {
+  const GradMode unrecorded(false);
+  core::Pass pass("backward", retain_graph);
+  pass.start_at(*this, gradient);
+  pass.run();
+}
+
+std::vector<Tensor> autograd::grad(const std::vector<Tensor>& outputs,
+                                   const std::vector<Tensor>& inputs, const GradOptions& options) {
+  const std::vector<Tensor>& given = options.grad_outputs;
+  if (outputs.empty() || (!given.empty() && given.size() != outputs.size())) {
+    fail<GradientError>("grad: expected outputs and a gradient for each, got {} and {}",
+                        outputs.size(), given.size());
+  }
+  std::vector<core::Edge> targets;
+  targets.reserve(inputs.size());
+  for (const Tensor& input : inputs) {
+    targets.push_back(core::target_of(input, targets.size()));
+  }
+  const GradMode mode(options.create_graph);
+  core::Pass pass("grad", options.retain_graph || options.create_graph);
+  for (std::size_t k = 0; k < outputs.size(); ++k) {
+    pass.start_at(outputs[k], given.empty() ? Tensor() : given[k]);
+  }
+  pass.aim_at(std::move(targets));
+  std::vector<Tensor> results = pass.run();
+  for (std::size_t k = 0; k < results.size(); ++k) {
+    if (results[k].defined()) {
+      results[k] = core::handed_out(std::move(results[k]), data(inputs[k]).placement);
+    } else if (!options.allow_unused) {
+      fail<GradientError>("grad: no output depends on input {}; set allow_unused if that is meant",
+                          k);
+    }
+  }
+  return results;
+}
+
+}  // namespace tenon
