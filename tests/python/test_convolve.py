@@ -1,8 +1,13 @@
 """conv and its transposes, against their definition."""
 
+import json
+import textwrap
+from pathlib import Path
+
 import numpy as np
 import pytest
 from agreement import assert_same
+from child import run_python
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -165,3 +170,38 @@ def test_bad_transposes_are_named():
         tenon.conv_transpose(x, tenon.ones((2, 1, 3)), output_padding=1)
     with pytest.raises(ValueError, match=r"a response of shape \(1, 2, 3\)"):
         tenon.conv_transpose_filters(x, x, 3)
+
+
+def on_cpu(folder, program, **params):
+    """What a program prints with those params for cpu-tbb."""
+    settings = {"plugins": {"backend": {"name": "cpu-tbb", "params": params}}}
+    (folder / "global.yaml").write_text(json.dumps(settings))
+    prelude = f"import sys; sys.path.append({str(Path(__file__).parent)!r}); import tenon\n"
+    return run_python(prelude + textwrap.dedent(program), folder).stdout
+
+
+def test_bits_do_not_depend_on_the_threads(backend, tmp_path):
+    if backend != "cpu-tbb":
+        pytest.skip("only cpu-tbb has threads")
+    program = """
+        import hashlib
+        x, w = (tenon.randn(tenon.rng(1), s, "float32") for s in [(40, 16, 9, 9), (16, 16, 3, 3)])
+        y = tenon.conv(x, w)
+        for each in (y, tenon.conv_transpose(y, w), tenon.conv_transpose_filters(x, y, 3)):
+            print(hashlib.sha256(each).hexdigest())
+    """
+    assert on_cpu(tmp_path, program, threads=1) == on_cpu(tmp_path, program, threads=2) != ""
+
+
+@pytest.mark.full
+def test_every_instruction_set(backend, tmp_path):
+    if backend != "cpu-tbb":
+        pytest.skip("only cpu-tbb has instruction sets")
+    program = """
+        import test_convolve
+        test_convolve.test_any_geometry_follows_the_definition()
+        test_convolve.Layer((2, 70, 14, 14), (131, 70, 3, 3), padding=1).check()
+        print(tenon.get_backend("cpu-tbb").capabilities()["isa"])
+    """
+    for isa in tenon.get_backend(backend).capabilities()["isas"]:
+        assert on_cpu(tmp_path, program, isa=isa).strip() == isa

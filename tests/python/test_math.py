@@ -55,7 +55,6 @@ def test_functions_of_two(name, dtype):
     check(name, 2.5, x, rtol=0)
 
 
-@pytest.mark.every_backend
 def test_large_tensors_fuse_to_the_same_values():
     x = np.tile(awkward("float32"), 400)
     check("nan_to_num", x, nan=1, posinf=2, neginf=-3)

@@ -167,9 +167,8 @@ def test_bincount():
 
 @pytest.mark.every_backend
 def test_statistics_stay_on_the_backend():
-    x = sample(5000)
-    check("median", x)
-    check("histogram", x, 16, (0, 8))
+    check("bincount", sample(5000, "int64"))
+    check("nanmean", with_holes())
 
 
 @pytest.mark.parametrize(

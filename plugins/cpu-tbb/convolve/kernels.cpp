@@ -4,6 +4,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "convolve/kernels.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -50,14 +51,29 @@ class Loops {
         const int64_t last = row >= rows.first && row < rows.last ? run.last : run.first;
         std::fill(to, to + run.first, T{});
         std::fill(to + last, to + run.count, T{});
-        if (is_contiguous && last > run.first) {
-          std::copy_n(source + (from + run.first), last - run.first, to + run.first);
-          continue;
-        }
-        for (int64_t i = run.first; i < last; ++i) {
-          to[i * run.target_step] = source[from + (i * run.source_step)];
+        if (last > run.first) {
+          copy_run(source + (from + (run.first * run.source_step)), to + run.first,
+                   last - run.first, run);
         }
       }
+    }
+  }
+
+  static HWY_INLINE void copy_run(const T* from, T* to, int64_t count, const Extent& run) {
+    if (run.source_step == 1 && run.target_step == 1) {
+      std::copy_n(from, count, to);
+      return;
+    }
+    int64_t i = 0;
+    if constexpr (lanes > 1) {
+      // Not the last element, whose neighbour may not exist.
+      for (; run.source_step == 2 && run.target_step == 1 && i + lanes < count; i += lanes) {
+        const V high = hn::LoadU(D{}, from + (2 * i) + lanes);
+        hn::StoreU(ConcatEven(D{}, high, hn::LoadU(D{}, from + (2 * i))), D{}, to + i);
+      }
+    }
+    for (; i < count; ++i) {
+      to[i * run.target_step] = from[i * run.source_step];
     }
   }
 
@@ -87,7 +103,20 @@ class Loops {
   static void combine(const Block<T>& block, const T* weights, bool adds) {
     for (int64_t start = 0; start < block.length; start += combined_vectors * lanes) {
       for (int64_t filter = 0; filter < block.filters; filter += combined_filters) {
+        if (start == 0) {
+          prefetch_weights(block, filter + combined_filters, weights);
+        }
         combine_tile<combined_filters>(block, filter, start, weights, adds);
+      }
+    }
+  }
+
+  /// Weights are read where they lie, in runs too short for the hardware to fetch ahead.
+  static HWY_INLINE void prefetch_weights(const Block<T>& block, int64_t first, const T* weights) {
+    const int64_t end = std::min<int64_t>(first + combined_filters, block.filters);
+    for (int64_t filter = first; filter < end; ++filter) {
+      for (int64_t term = 0; term < block.term_count; term += 8) {
+        hwy::Prefetch(weights + (filter * block.filter_step) + block.terms[term].weight);
       }
     }
   }
