@@ -1,8 +1,10 @@
 #include "ops/convolve/convolution.hpp"
 
 #include <algorithm>
+#include <tenon/autograd.hpp>
 #include <tenon/convolution.hpp>
 #include <tenon/creation.hpp>
+#include <tenon/elementwise.hpp>
 
 #include "ops/checks.hpp"
 #include "ops/kernels.hpp"
@@ -168,6 +170,25 @@ Tensor convolved(const Request& request, const Convolution& geometry, tenon_conv
 }
 
 Tensor apply_convolution(std::string_view op, const Convolution& geometry, tenon_convolve_kind kind,
+                         const Tensor& a, const Tensor& b);
+
+/// For each kind, the kinds whose results are shaped as its two operands.
+constexpr std::array<std::array<tenon_convolve_kind, 2>, 3> operand_kinds{
+    {{TENON_CONVOLVE_SIGNAL, TENON_CONVOLVE_FILTERS},
+     {TENON_CONVOLVE_RESPONSE, TENON_CONVOLVE_FILTERS},
+     {TENON_CONVOLVE_SIGNAL, TENON_CONVOLVE_RESPONSE}}};
+
+/// The gradient of one operand is another kind, of the result's gradient and the other operand.
+Tensor operand_gradient(std::string_view op, const Convolution& geometry, tenon_convolve_kind kind,
+                        std::size_t operand, const Tensor& gradient, const Tensor& other) {
+  const tenon_convolve_kind wanted = operand_kinds[kind][operand];
+  const Tensor factor = is_complex(other.dtype()) ? conj(other) : other;
+  return operand_kinds[wanted][0] == kind
+             ? apply_convolution(op, geometry, wanted, gradient, factor)
+             : apply_convolution(op, geometry, wanted, factor, gradient);
+}
+
+Tensor apply_convolution(std::string_view op, const Convolution& geometry, tenon_convolve_kind kind,
                          const Tensor& a, const Tensor& b) {
   const Request request = make_request(op, TENON_SLOT_CONVOLVE, {&a, &b});
   const DType dtype = promote_types(a.dtype(), b.dtype());
@@ -175,7 +196,28 @@ Tensor apply_convolution(std::string_view op, const Convolution& geometry, tenon
     fail<DTypeError>("{}: expected numbers, got bool", request.op());
   }
   const Composite parts(request);
-  return convolved(request, geometry, kind, asarray(a, dtype), asarray(b, dtype));
+  const auto forward = [&] {
+    return convolved(request, geometry, kind, asarray(a, dtype), asarray(b, dtype));
+  };
+  if (!a.requires_grad() && !b.requires_grad()) {
+    return forward();
+  }
+  return autograd::apply(
+      op, {a, b},
+      [&](autograd::Context& context) {
+        context.save(context.needs_grad(0) ? b : Tensor());
+        context.save(context.needs_grad(1) ? a : Tensor());
+        return forward();
+      },
+      [=](const autograd::Context& context, const Tensor& gradient) {
+        std::vector<Tensor> gradients(2);
+        for (std::size_t k = 0; k < gradients.size(); ++k) {
+          if (context.needs_grad(k)) {
+            gradients[k] = operand_gradient(op, geometry, kind, k, gradient, context.saved(k));
+          }
+        }
+        return gradients;
+      });
 }
 
 }  // namespace

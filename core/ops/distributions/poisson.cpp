@@ -97,7 +97,7 @@ Tensor poisson(Generator& generator, Operand rate, const std::optional<Shape>& s
   if (count == 0) {
     return zeros(drawn, int64);
   }
-  const Tensor given = abs(core::as_dtype(rate, float64));
+  const Tensor given = abs(core::as_dtype(rate, float64).detach());
   const auto least = min(core::as_dtype(rate, float64)).item<double>();
   const auto greatest = max(given).item<double>();
   if (!(least >= 0 && greatest <= 9e18)) {

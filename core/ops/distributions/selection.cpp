@@ -18,7 +18,7 @@ Tensor checked_probabilities(const Composing& call, const Tensor& p, std::int64_
     fail<ShapeError>("{}: expected {} probabilities, got shape {}", call.op(), count, p.shape());
   }
   const double slack = call.real(p.dtype()) == float64 ? 1.5e-8 : 3.5e-4;
-  Tensor wide = asarray(p, float64);
+  Tensor wide = asarray(p.detach(), float64);
   if (!(std::abs(sum(wide).item<double>() - 1) <= slack) || any(wide < 0).item<bool>()) {
     fail<ValueError>("{}: expected probabilities that are not negative and add up to 1", call.op());
   }

@@ -100,7 +100,7 @@ Tensor convolved_by_fft(const Tensor& a, const Tensor& v, Stretch kept) {
   }
   // Direct sums would be exact. So are these if the error is under half a unit, but rounding has no
   // gradient.
-  if (scale / unit > 0x1p44) {
+  if (scale / unit > 0x1p44 || a.requires_grad() || v.requires_grad()) {
     return {};
   }
   return asarray((round(through_spectrum(wide_a, wide_v, kept) / unit) * unit) + 0.0, a.dtype());

@@ -143,7 +143,7 @@ Histogram histogram(const Tensor& x, const Bins& bins, const std::optional<Tenso
                     bool density) {
   const Composing call("histogram", TENON_SLOT_SCATTER, {&x, core::given(weights)});
   core::check_weights(call, x, weights);
-  const Tensor line = reshape(x, {-1});
+  const Tensor line = reshape(x.detach(), {-1});
   const Binning binning(call, line, bins, core::inexact_dtype(x.dtype()));
   Tensor counts = bins.edges && !weights ? core::counts_between(line, binning.edges())
                                          : core::tally(call, binning.bins_of(line), weights,
@@ -165,7 +165,7 @@ Histogram2d histogram2d(const Tensor& x, const Tensor& y, const Bins& x_bins, co
   call.real(weights ? weights->dtype() : float64);
   const DType dtype = core::inexact_dtype(promote_types(x.dtype(), y.dtype()));
   const auto binning_of = [&](const Tensor& line, const Bins& bins) {
-    return Binning(call, line, bins, bins.range || line.numel() == 0 ? float64 : dtype);
+    return Binning(call, line.detach(), bins, bins.range || line.numel() == 0 ? float64 : dtype);
   };
   const Binning rows = binning_of(x, x_bins);
   const Binning columns = binning_of(y, y_bins);

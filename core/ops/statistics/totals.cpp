@@ -70,7 +70,7 @@ Tensor logsumexp(const Tensor& x, const Axes& axes, bool keepdims) {
     return asarray(log(sum(wide, axes, keepdims)), dtype);
   }
   // The result does not depend on the shift, so no gradient goes through it.
-  const Tensor peak = max(wide, axes, true);
+  const Tensor peak = max(wide.detach(), axes, true);
   const Tensor shift = where(isfinite(peak), peak, 0);
   const Tensor total = sum(exp(wide - shift), axes, keepdims);
   return asarray(log(total) + reshape(shift, total.shape()), dtype);
