@@ -46,6 +46,13 @@ endforeach()
 file(CREATE_LINK ../../lib ${package}/lib SYMBOLIC)
 file(CREATE_LINK ../../bin ${package}/bin SYMBOLIC)
 
+# The entry point that an install would announce, so that QPhase finds the build tree too.
+file(STRINGS ${PROJECT_SOURCE_DIR}/pyproject.toml entry_point REGEX "^\"backend\\.tenon\"")
+string(REPLACE "\"" "" entry_point "${entry_point}")
+set(metadata ${PROJECT_BINARY_DIR}/python/tenon_build_tree.dist-info)
+file(WRITE ${metadata}/entry_points.txt "[qphase]\n${entry_point}\n")
+file(WRITE ${metadata}/METADATA "Name: tenon-build-tree\nVersion: ${PROJECT_VERSION}\n")
+
 set(stubs _functions.pyi linalg.pyi fft.pyi _added_methods.pyi)
 list(TRANSFORM stubs PREPEND ${package}/)
 add_custom_command(OUTPUT ${stubs} DEPENDS tenon_native write_stubs.py ${files}

@@ -17,6 +17,7 @@ from numpy import unsignedinteger as unsignedinteger
 from tenon import _generator as _generator
 from tenon import _methods, _native
 from tenon import fft as fft
+from tenon import integrations as integrations
 from tenon import linalg as linalg
 from tenon import testing as testing
 from tenon._backend import Backend as Backend

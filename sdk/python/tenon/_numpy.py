@@ -1,5 +1,6 @@
 """NumPy's functions on tensors: by Tenon's of the same name, or else by NumPy, as a fallback."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -19,6 +20,9 @@ _METHODS = {
     ("add", "accumulate"): "cumsum",
     ("multiply", "accumulate"): "cumprod",
 }
+# NumPy writes the files that hold objects or text. It computes nothing, so that is no fallback.
+_WRITERS = {"save", "savez", "savez_compressed"}
+_FROM_SCIPY = ("erf", "erfc")
 
 
 _native.forwards.update(
@@ -81,7 +85,8 @@ class _Fallback:
 def _fall_back(
     name: str, reason: str, function: Callable[..., Any], args: Any, kwargs: dict[str, Any]
 ) -> Any:
-    if _native.forbids_fallbacks():
+    counts = name not in _WRITERS
+    if counts and _native.forbids_fallbacks():
         _native.report_fallback(name, reason)
     call = _Fallback()
     out = kwargs.get("out")
@@ -90,7 +95,8 @@ def _fall_back(
     lent = {keyword: call.lend(value) for keyword, value in kwargs.items()}
     result = function(*call.lend(args), **lent)
     # Only now, since a call that NumPy refuses too was merely wrong.
-    _native.report_fallback(name, reason)
+    if counts:
+        _native.report_fallback(name, reason)
     return call.take(result)
 
 
@@ -110,10 +116,27 @@ def _forward(
     return _fall_back(name, reason, theirs, args, kwargs)
 
 
+def _as_in_scipy(ours: Callable[..., Any]) -> Callable[..., Any]:
+    def call(x: Any, *args: Any, **kwargs: Any) -> Any:
+        x = Tensor(x)
+        keeps_dtype = x.dtype.kind == "c" or x.dtype is _dtypes.float32
+        return ours(x if keeps_dtype else x.astype("float64", copy=False), *args, **kwargs)
+
+    return call
+
+
+def _look_up(function: Any) -> Callable[..., Any] | None:
+    name = function.__name__
+    special = sys.modules.get("scipy.special._ufuncs")
+    if name in _FROM_SCIPY and getattr(special, name, None) is function:
+        return _as_in_scipy(_table.FUNCTIONS[name])
+    prefix = _MODULES.get(getattr(function, "__module__", ""))
+    return None if prefix is None else _table.FUNCTIONS.get(prefix + name)
+
+
 def _counterpart(function: Any) -> Callable[..., Any] | None:
     if function not in _native.forwards:
-        prefix = _MODULES.get(getattr(function, "__module__", ""))
-        ours = None if prefix is None else _table.FUNCTIONS.get(prefix + function.__name__)
+        ours = _look_up(function)
         if ours is None:
             return None
         _native.forwards[function] = ours
