@@ -25,9 +25,10 @@ def pytest_configure(config):
     for marker in (
         "may_fall_back(*ops): these ops or slots may run elsewhere; with none given, all may",
         "every_backend: CI runs this on the GPU backends too",
-        "full: slow, or needs more packages; only `tools/test --full` runs it",
+        "full: slow, or needs more packages; runs only under -m, as in `tools/test --full`",
     ):
         config.addinivalue_line("markers", marker)
+    config.option.markexpr = config.option.markexpr or "not full"
     # The counters are checked instead.
     config.addinivalue_line("filterwarnings", "ignore::tenon.FallbackWarning")
 

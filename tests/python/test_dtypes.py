@@ -26,7 +26,10 @@ def test_a_dtype_passes_for_numpys(dtype):
 
 
 def test_a_dtype_differs_from_anything_else():
-    assert all(tenon.float64 != other for other in (None, ">f8", "nonsense", 8, np.floating))
+    assert all(
+        tenon.float64 != other
+        for other in (None, ">f8", "nonsense", "a/b, c", "f8,(", 8, np.floating)
+    )
 
 
 @pytest.mark.parametrize("dtype", ALL, ids=str)

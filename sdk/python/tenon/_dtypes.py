@@ -57,7 +57,7 @@ class DType:
             return NotImplemented
         try:
             return self is dtype(other) and (self._numpy is None or self._numpy == other)
-        except TypeError:
+        except (TypeError, ValueError, SyntaxError):  # NumPy parses any string with a comma.
             return False
 
     def __hash__(self) -> int:
