@@ -252,6 +252,19 @@ def test_errors_are_those_that_numpy_raises(call, kind, message):
         call(tenon.asarray(X))
 
 
+@pytest.mark.parametrize("dtype", [None, "int8", "float32", "bool"])
+@pytest.mark.parametrize(
+    "items", [[1, True], [0.5, 2], [300, 0], [np.int16(3), np.float32(1)], [[1], [2, 3]]], ids=repr
+)
+@pytest.mark.parametrize("repeats", [1, 40])
+def test_lists_short_and_long_are_read_as_by_numpy(repeats, items, dtype):
+    got, expected = (outcome(xp.asarray, items * repeats, dtype) for xp in (tenon, np))
+    if isinstance(expected, type):
+        assert got is expected
+    else:
+        assert_same(got, expected)
+
+
 def test_a_list_that_holds_itself_is_refused():
     endless = []
     endless.append(endless)

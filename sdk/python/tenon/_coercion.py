@@ -43,6 +43,17 @@ def _from_numpy(array: np.ndarray[Any, Any]) -> tuple[_native.Tensor, bool]:
     return _from_numpy(tidy)[0], True
 
 
+def pack(numbers: Any, dtype: Any) -> _native.Tensor | None:
+    """Long lists, which NumPy reads faster. None leaves a doubtful one to the usual way."""
+    try:
+        wanted = None if dtype is None else _dtypes.dtype(dtype)
+        if wanted is _dtypes.bfloat16:
+            return None
+        return _from_numpy(np.array(numbers, wanted))[0].copy()
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
 def coerce(given: Any) -> tuple[object, bool]:
     """Something that the native module does know, and whether an array was copied for that."""
     if isinstance(given, (type, np.dtype)):

@@ -28,6 +28,20 @@ std::optional<std::int64_t> slice_part(PyObject* part) {
   return std::max(clamped, -PY_SSIZE_T_MAX);
 }
 
+/// Judging by the first item at each depth.
+bool holds_many_numbers(PyObject* object) {
+  double count = 1;
+  for (int depth = 0; depth < deepest && (PyList_Check(object) || PyTuple_Check(object)); ++depth) {
+    if (PySequence_Fast_GET_SIZE(object) == 0) {
+      return false;
+    }
+    count *= static_cast<double>(PySequence_Fast_GET_SIZE(object));
+    object = PySequence_Fast_GET_ITEM(object, 0);
+  }
+  return count >= 32 && (PyLong_Check(object) || PyFloat_Check(object) || PyComplex_Check(object) ||
+                         numpy_scalar_in(object));
+}
+
 }  // namespace
 
 Slice slice_in(nb::handle slice) {
@@ -62,6 +76,17 @@ Value Reader::read(nb::handle object, int depth) {
     return read_items(object, depth);
   }
   return read_other(object, depth);
+}
+
+Value Reader::read_array(nb::handle object, nb::handle dtype) {
+  if (holds_many_numbers(object.ptr())) {
+    const nb::object packed = from_package("tenon._coercion", "pack")(object, dtype);
+    if (const Tensor* tensor = tensor_in(packed)) {
+      has_copied_ = true;
+      return read_tensor(*tensor);
+    }
+  }
+  return read(object);
 }
 
 Value Reader::read_integer(nb::handle object) {
@@ -188,7 +213,7 @@ nb::object to_python(const Shape& shape) {
 
 Tensor to_tensor(nb::handle object) {
   Reader reader;
-  Value value = reader.read(object);
+  Value value = reader.read_array(object);
   return functions::to_tensor(value);
 }
 

@@ -13,6 +13,8 @@ namespace tenon::python {
 class Reader {
  public:
   functions::Value read(nb::handle object, int depth = 0);
+  /// The same for what is to become a tensor, in `dtype` unless that is None.
+  functions::Value read_array(nb::handle object, nb::handle dtype = Py_None);
 
   /// An estimate of the elements that a call on what was read may touch.
   [[nodiscard]] double work() const { return work_; }

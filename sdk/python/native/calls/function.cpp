@@ -24,6 +24,7 @@ struct FunctionObject {
   const Function* row;
   const Elementwise* elementwise;  ///< Null unless it is one.
   PyObject* result_type;           ///< A named tuple, or null.
+  bool makes_arrays;               ///< `array` or `asarray`.
   bool keeps_tensors;              ///< `asarray`, which libraries call on everything.
   bool gathers;                    ///< As in `x.reshape(2, 3)`.
 };
@@ -85,6 +86,16 @@ PyObject* only_output(const Call& call, int arity) {
   return out != nullptr && tensor_in(out) != nullptr ? out : nullptr;
 }
 
+/// Of a call to `array` or `asarray`.
+PyObject* dtype_in(const Call& call) {
+  for (Py_ssize_t place = 0; place < call.keyword_count(); ++place) {
+    if (call.keyword(place) == "dtype") {
+      return call.value(place);
+    }
+  }
+  return call.positional.size() > 1 ? call.positional[1] : Py_None;
+}
+
 /// A function without a result writes to its first argument, which therefore cannot be a copy.
 void check_target(const Function& row, Value& first, const Reader& reader) {
   if (row.result() == "None" &&
@@ -99,7 +110,9 @@ std::vector<Argument> read_arguments(const FunctionObject& self, const Call& cal
   arguments.reserve(call.positional.size() + call.keyword_count());
   const bool gathers = self.gathers && call.positional.size() > 2;
   for (PyObject* argument : gathers ? call.positional.first(1) : call.positional) {
-    arguments.push_back({{}, reader.read(argument)});
+    const bool is_data = self.makes_arrays && arguments.empty();
+    arguments.push_back(
+        {{}, is_data ? reader.read_array(argument, dtype_in(call)) : reader.read(argument)});
     if (arguments.size() == 1) {
       check_target(*self.row, arguments.front().value, reader);
     }
@@ -114,7 +127,7 @@ std::vector<Argument> read_arguments(const FunctionObject& self, const Call& cal
   for (Py_ssize_t place = 0; place < call.keyword_count(); ++place) {
     arguments.push_back({call.keyword(place), reader.read(call.value(place))});
     if (reader.has_copied() && call.value(place) == Py_False && call.keyword(place) == "copy" &&
-        self.row->names().front().ends_with("array")) {
+        self.makes_arrays) {
       raise(PyExc_ValueError, "asarray: copy is False, and this needs a copy");
     }
   }
@@ -181,6 +194,7 @@ nb::object make_function(std::size_t place, nb::handle result_type, bool gathers
   made.attr("is_elementwise") = self.elementwise != nullptr;
   self.result_type = result_type.is_none() ? nullptr : result_type.inc_ref().ptr();
   self.keeps_tensors = row.names().front() == "asarray";
+  self.makes_arrays = self.keeps_tensors || row.names().front() == "array";
   self.gathers = gathers;
   return made;
 }

@@ -17,7 +17,7 @@ Index position_in(PyObject* object) {
 Index array_index_in(PyObject* object) {
   try {
     Reader reader;
-    functions::Value value = reader.read(object);
+    functions::Value value = reader.read_array(object);
     return functions::to_indices(value);
   } catch (const functions::ArgumentError&) {
   } catch (const OverflowError&) {
