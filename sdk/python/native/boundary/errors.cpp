@@ -48,7 +48,7 @@ nb::object class_of(const Error& error) {
 }
 
 /// A message may quote a file, and so be anything but UTF-8.
-void set_error(nb::handle type, std::string_view message) {
+void set_error(nb::handle type, const std::string& message) {
   const nb::object text =
       nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "backslashreplace"));
   if (text.is_valid()) {

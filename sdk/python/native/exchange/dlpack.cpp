@@ -78,8 +78,8 @@ nb::object to_capsule(const Tensor& x, std::intptr_t stream, bool is_versioned, 
   const Handle handle(to_handle(x), tenon_release);
   DLManagedTensorVersioned* exported = nullptr;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): Python gives a stream as an integer.
-  exchange(
-      [&] { return tenon_to_dlpack_on(handle.get(), reinterpret_cast<void*>(stream), &exported); });
+  void* queue = reinterpret_cast<void*>(stream);
+  exchange([&] { return tenon_to_dlpack_on(handle.get(), queue, &exported); });
   auto* managed = reinterpret_cast<Versioned*>(exported);
   managed->flags |= was_copied ? is_copied : 0;
   nb::object capsule =
