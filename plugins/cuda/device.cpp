@@ -66,8 +66,12 @@ std::string Device::describe() const {
     more += fmt::format(R"({}"{}": {})", library == &nvrtc_ ? "" : ", ", library->title,
                         gpu::json_string(state));
   }
+  more += "}";
+  if (!uses_libraries_ || !cusolver_.is_found()) {
+    more += R"(, "slots": {"qr": [], "eigh": [], "eig": [], "svd": []})";
+  }
   // Without a compiler, `supports` has something to say about every slot.
-  return gpu::describe(limits_, more + "}", !nvrtc_.is_found());
+  return gpu::describe(limits_, more, !nvrtc_.is_found());
 }
 
 void Device::enter() {

@@ -57,6 +57,11 @@ tenon_plugin make_table() {
   table.cholesky = gpu::slot<cholesky, Device>;
   table.solve = gpu::slot<solve, Device>;
   table.det = gpu::slot<det, Device>;
+  table.lu = gpu::slot<lu, Device>;
+  table.qr = gpu::slot<qr, Device>;
+  table.eigh = gpu::slot<eigh, Device>;
+  table.eig = gpu::slot<eig, Device>;
+  table.svd = gpu::slot<svd, Device>;
   add_sharing_slots(table);
   return table;
 }

@@ -70,6 +70,7 @@ void add_kernels(tenon_plugin& table) {
   table.cholesky = slot<cholesky>;
   table.solve = slot<solve>;
   table.det = slot<det>;
+  table.lu = slot<lu>;
 }
 
 void append_item(std::string& list, std::string_view name) {

@@ -38,11 +38,13 @@ function(tenon_check_cuda name)
 endfunction()
 
 # Between them, these have every dtype, and every kernel with the libraries and without.
-set(library_ops matmul irfft cholesky solve det)
+set(library_ops matmul irfft cholesky solve det lu)
 tenon_check_cuda(check_cuda_dtypes OPS multiply)
 tenon_check_cuda(check_cuda_kernels DTYPES float32
                  OPS exp sum argmax cumsum take put sort einsum rand randn)
 tenon_check_cuda(check_cuda_libraries OPS ${library_ops} DTYPES float64 complex64)
+tenon_check_cuda(check_cuda_orthogonal OPS qr eigh eig svd DTYPES float64)
+tenon_check_cuda(check_cuda_complex_orthogonal OPS qr svd DTYPES complex64)
 tenon_check_cuda(check_cuda_own_kernels OPS ${library_ops} DTYPES complex128
                  MORE --param own_kernels=true)
 

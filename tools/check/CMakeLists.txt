@@ -24,4 +24,5 @@ tenon_unite(tenon_check)
 target_compile_options(tenon_cases PRIVATE -O0)
 target_compile_options(tenon_check PRIVATE -O0)
 set_source_files_properties(cases/compare.cpp cases/input.cpp cases/values.cpp contract/content.cpp
-                            contract/fence.cpp PROPERTIES COMPILE_OPTIONS -O1)
+                            contract/fence.cpp cases/factorings/matrix.cpp
+                            PROPERTIES COMPILE_OPTIONS -O1)

@@ -17,14 +17,14 @@ bool lists(const Json& list, std::string_view word) {
 /// Whether plugin.h lets the host send a dtype to a kernel at all.
 bool can_meet(std::string_view kernel, DType dtype) {
   const bool is_wide_float = dtype == float32 || dtype == float64;
-  if (lists({"cholesky", "solve", "inv", "det", "fft"}, kernel)) {
+  if (lists({"cholesky", "solve", "inv", "det", "lu", "qr", "eigh", "eig", "svd", "fft"}, kernel)) {
     return is_wide_float || is_complex(dtype);
   }
   if (lists({"random", "randn", "fftfreq"}, kernel)) {
     return dtype == float64 || (dtype == float32 && kernel != "fftfreq") ||
            (dtype == uint64 && kernel == "random");
   }
-  if (kernel == "mean") {
+  if (lists({"mean", "convolve"}, kernel)) {
     return is_inexact(dtype);
   }
   return dtype != boolean || !lists({"scan", "matmul", "einsum", "abs"}, kernel);

@@ -46,4 +46,12 @@ struct Factors {
   int count = 1;
 };
 
+/// One column-major matrix without padding.
+struct Rectangle {
+  DType dtype = float32;
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  void* elements = nullptr;
+};
+
 }  // namespace tenon::cuda

@@ -1,53 +1,21 @@
 // Cholesky and LU by cuSOLVER, on column-major copies. Programs of the shared kernels make the
-// copies and read the results, so nothing waits for the device.
+// copies and read the results, so that only `lu` waits for the device.
 #include <algorithm>
 #include <cstring>
 #include <limits>
-#include <numeric>
 
-#include "gpu/slots/axes.hpp"
-#include "gpu/slots/program.hpp"
 #include "gpu/slots/slots.hpp"
+#include "slots/columns.hpp"
 #include "slots/slots.hpp"
 
 namespace tenon::cuda {
 namespace {
-
-using gpu::Program;
-using gpu::Scratch;
-using gpu::Strided;
 
 /// Up to this order the shared kernels take one launch for a whole batch, and no copy.
 constexpr std::int64_t largest_tiny = 16;
 /// Beyond these orders one matrix keeps the device busy, and the batched routines are the slower.
 constexpr std::int64_t largest_batched_cholesky = 512;
 constexpr std::int64_t largest_batched_lu = 256;
-
-std::int64_t order_of(const tenon_view& a) { return a.shape[a.rank - 1]; }
-std::int64_t count_of(const tenon_view& a) { return plugin::extent(a, gpu::batch_axes(a)); }
-
-/// Room for a view's matrices, each column-major.
-struct Columns : Scratch {
-  Columns(Device& device, const tenon_view& like)
-      : Scratch(device, plugin::dtype(like), Strided(like).transposed().shape),
-        count(count_of(like)) {
-    static_cast<Strided&>(*this) = transposed();
-  }
-
-  [[nodiscard]] char* matrix(std::int64_t which) const {
-    return pointer_to(*this) + (which * shape.back() * shape[rank() - 2] * itemsize(dtype));
-  }
-
-  /// For the batched routines: the addresses of `size` matrices, on the device.
-  [[nodiscard]] Scratch pointers(Device& device, std::int64_t first, std::int64_t size) const {
-    std::vector<std::uint64_t> addresses(size);
-    std::ranges::generate(addresses,
-                          [&] { return reinterpret_cast<std::uint64_t>(matrix(first++)); });
-    return {device, uint64, {size}, addresses.data()};
-  }
-
-  std::int64_t count;
-};
 
 /// Another look at the same memory, of shape (matrices, order).
 Strided by_diagonal(const Columns& matrices, Strided view, gpu::Sizes strides) {
@@ -61,43 +29,16 @@ Strided diagonals(const Columns& matrices) {
   return by_diagonal(matrices, matrices, {n * n, n + 1});
 }
 
-/// 1, 2, ..., n, as LAPACK numbers rows.
-Scratch row_numbers(Device& device, std::int64_t n) {
-  std::vector<std::int32_t> numbers(n);
-  std::iota(numbers.begin(), numbers.end(), 1);
-  return {device, int32, {n}, numbers.data()};
-}
-
-int where(Program& program, int condition, int chosen, int otherwise) {
-  const auto dtype = static_cast<DType>(program.code[chosen].dtype);
-  const int result = program.apply(TENON_OP_WHERE, dtype, condition, chosen);
-  program.code.back().args[2] = static_cast<std::uint16_t>(otherwise);
-  return result;
-}
-
-/// y = x's lower triangle, with a real diagonal and zeros above it.
-void copy_triangle(Device& device, const Strided& x, const Strided& y, const Scratch& numbers) {
-  Strided columns = numbers;
-  columns.shape = x.shape;
-  columns.strides.assign(x.rank(), 0);
-  columns.strides.back() = 1;
-  const Strided rows = columns.transposed();
-  Program program(static_cast<tenon_view>(x));
-  const int row = program.input(rows);
-  const int column = program.input(columns);
-  const int real = program.cast(program.cast(0, part_dtype(x.dtype)), x.dtype);
-  const int is_diagonal = program.apply(TENON_OP_EQUAL, boolean, row, column);
-  const int unless_below = where(program, is_diagonal, real, program.scalar(x.dtype, {}));
-  where(program, program.apply(TENON_OP_LESS, boolean, column, row), 0, unless_below);
-  gpu::run_map(device, program, y);
+tenon_scalar scalar_of(std::int32_t value) {
+  tenon_scalar scalar{};
+  std::memcpy(&scalar, &value, sizeof value);
+  return scalar;
 }
 
 /// cuSOLVER lets a NaN pass as a pivot. It then shows on the factor's diagonal.
 void report_bad_pivots(Device& device, const Columns& factors, const tenon_view& info,
                        const Scratch& numbers) {
-  constexpr std::int32_t none = std::numeric_limits<std::int32_t>::max();
-  tenon_scalar none_scalar{};
-  std::memcpy(&none_scalar, &none, sizeof none);
+  const tenon_scalar none = scalar_of(std::numeric_limits<std::int32_t>::max());
   const Strided pivots = diagonals(factors);
   const Strided rows = by_diagonal(factors, numbers, {0, 1});
   const Strided reported = by_diagonal(factors, info, {1, 0});
@@ -106,12 +47,12 @@ void report_bad_pivots(Device& device, const Columns& factors, const tenon_view&
   const int row = first.input(rows);
   const int is_reported = first.apply(TENON_OP_EQUAL, boolean, row, first.input(reported));
   const int is_bad = first.apply(TENON_OP_BITWISE_OR, boolean, is_nan, is_reported);
-  where(first, is_bad, row, first.scalar(int32, none_scalar));
+  where(first, is_bad, row, first.scalar(int32, none));
   const Scratch found(device, int32, Strided(info).shape);
   gpu::run_reduction(device, first, TENON_REDUCE_MIN, plugin::only_axis(1), found);
 
   Program or_zero(static_cast<tenon_view>(found));
-  const int is_none = or_zero.apply(TENON_OP_EQUAL, boolean, 0, or_zero.scalar(int32, none_scalar));
+  const int is_none = or_zero.apply(TENON_OP_EQUAL, boolean, 0, or_zero.scalar(int32, none));
   where(or_zero, is_none, or_zero.scalar(int32, {}), 0);
   gpu::run_map(device, or_zero, info);
 }
@@ -152,7 +93,7 @@ struct Lu {
       : is_batched(is_batched_lu(device, a)),
         factors(device, a),
         pivots(device, is_batched ? int32 : int64, {factors.count, order_of(a)}) {
-    gpu::run_map(device, Program(a), factors);
+    copy_view(device, a, factors);
     for_each_call(device, factors, info, is_batched, [&](Factors part, std::int64_t first) {
       part.pivots = pointer_to(pivots.slice(0, first, part.count));
       is_batched ? device.blas()->factor_batch(part) : device.solver()->factor(device, part);
@@ -197,9 +138,9 @@ void solve(Device& device, const tenon_call& call) {
     return;
   }
   const Columns sides(device, b);
-  gpu::run_map(device, Program(b), sides);
+  copy_view(device, b, sides);
   const Lu lu(device, *call.inputs[0], *call.outputs[1], &sides);
-  gpu::run_map(device, Program(static_cast<tenon_view>(sides)), *call.outputs[0]);
+  copy_view(device, sides, *call.outputs[0]);
 }
 
 void det(Device& device, const tenon_call& call) {
@@ -223,6 +164,31 @@ void det(Device& device, const tenon_call& call) {
   const int is_singular = terms.cast(terms.input(failures), boolean);
   where(terms, is_singular, terms.scalar(pivots.dtype, {}), term);
   gpu::run_reduction(device, terms, TENON_REDUCE_PROD, plugin::only_axis(1), *call.outputs[0]);
+}
+
+void lu(Device& device, const tenon_call& call) {
+  const tenon_view& a = *call.inputs[0];
+  if (!suits_lu(device, a)) {
+    gpu::lu(device, call);
+    return;
+  }
+  const Scratch info(device, int32, {count_of(a)});
+  const Lu found(device, a, info, nullptr);
+  std::vector<std::int32_t> failures(count_of(a));
+  device.download(failures.data(), info.buffer, info.byte_offset, info.bytes());
+  // The libraries do not promise to leave a column undivided after a pivot of 0.
+  if (std::ranges::count(failures, 0) != std::ssize(failures)) {
+    gpu::lu(device, call);
+    return;
+  }
+  copy_view(device, found.factors, *call.outputs[0]);
+  Strided pivots = *call.outputs[1];
+  pivots.shape = found.pivots.shape;
+  pivots.strides = found.pivots.strides;
+  Program from_zero(static_cast<tenon_view>(found.pivots));
+  const int row = from_zero.cast(0, int32);
+  from_zero.apply(TENON_OP_SUBTRACT, int32, row, from_zero.scalar(int32, scalar_of(1)));
+  gpu::run_map(device, from_zero, pivots);
 }
 
 }  // namespace tenon::cuda

@@ -13,6 +13,13 @@ void fft(Device& device, const tenon_call& call);
 void cholesky(Device& device, const tenon_call& call);
 void solve(Device& device, const tenon_call& call);
 void det(Device& device, const tenon_call& call);
+void lu(Device& device, const tenon_call& call);
+
+/// These have no such namesake, and are declined without cuSOLVER.
+void qr(Device& device, const tenon_call& call);
+void eigh(Device& device, const tenon_call& call);
+void eig(Device& device, const tenon_call& call);
+void svd(Device& device, const tenon_call& call);
 
 /// Whether a call can do without a kernel to copy, scale or tidy up, and so without NVRTC.
 bool is_plain_product(const tenon_call& call);

@@ -1,16 +1,6 @@
 // Gaussian elimination on small matrices a, with the columns of b beside them. A thread changes only
 // its own columns, and all find each pivot for themselves, so one barrier for each does.
 
-uint find_pivot(uint column) {
-  uint best = column;
-  for (uint row = column + 1; row < order; ++row) {
-    if (op_pivot_size(tile[cell(row, column)]) > op_pivot_size(tile[cell(best, column)])) {
-      best = row;
-    }
-  }
-  return best;
-}
-
 // Swaps two rows within column `own`, and takes multiples of the upper from those below.
 void eliminate(uint own, uint column, uint best) {
   T top = tile[cell(best, own)];

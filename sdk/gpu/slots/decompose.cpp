@@ -85,9 +85,12 @@ struct Verdict {
   }
 };
 
+/// A solution has no more need of the columns of L that are done, and a factorisation has.
+enum class Swaps { to_the_right, whole_rows };
+
 /// Eliminates below the diagonal in `count` columns from `first` on, and within those alone.
-void factor_panel(Device& device, const Scratch& work, const Scratch& pivots,
-                  const Verdict& verdict, std::int64_t first, std::int64_t count) {
+void factor_panel(Device& device, const Strided& work, const Strided& pivots,
+                  const Verdict& verdict, std::int64_t first, std::int64_t count, Swaps swaps) {
   const std::int64_t n = work.shape[work.rank() - 2];
   const std::int64_t matrices = matrix_count(work);
   const int group_size = device.limits().group_size;
@@ -109,22 +112,27 @@ void factor_panel(Device& device, const Scratch& work, const Scratch& pivots,
           .run_threads(matrices * (n - column - 1), 2 * widest_block * cost::access(work.dtype));
     }
   }
-  if (const std::int64_t rest = work.shape.back() - first - count; rest > 0) {
-    start("lu_swap.glsl", first)
-        .reads("pivots", pivots)
-        .run_threads(matrices * rest, 4 * widest_block * cost::access(work.dtype));
-  }
+  const auto repeat_swaps = [&](std::int64_t column, std::int64_t columns) {
+    if (columns > 0) {
+      start("lu_swap.glsl", column)
+          .reads("pivots", pivots)
+          .index("column_count", columns)
+          .run_threads(matrices * columns, 4 * widest_block * cost::access(work.dtype));
+    }
+  };
+  repeat_swaps(first + count, work.shape.back() - first - count);
+  repeat_swaps(0, swaps == Swaps::whole_rows ? first : 0);
 }
 
-/// Makes the first n columns of `work` upper triangular, by operations on whole rows.
-void eliminate(Device& device, const Scratch& work, const Verdict& verdict) {
+/// Makes the first n columns of the dense `work` upper triangular, by operations on whole rows.
+void eliminate(Device& device, const Strided& work, const Strided& pivots, const Verdict& verdict,
+               Swaps swaps) {
   const std::int64_t n = work.shape[work.rank() - 2];
-  const Scratch pivots(device, uint32, {matrix_count(work), n});
   for (std::int64_t first = 0; first < n; first += widest_block) {
     const std::int64_t count = std::min(widest_block, n - first);
     const std::int64_t end = first + count;
     const std::int64_t rest = work.shape.back() - end;
-    factor_panel(device, work, pivots, verdict, first, count);
+    factor_panel(device, work, pivots, verdict, first, count, swaps);
     if (rest > 0) {
       const Strided right = part(work, first, count, end, rest);
       substitute_forward(device, part(work, first, count, first, count), right, Diagonal::one);
@@ -155,7 +163,7 @@ void run_elimination(Device& device, const Strided& a, const tenon_view* b, cons
   const std::int64_t n = a.shape.back();
   const std::int64_t sides = b != nullptr ? b->shape[b->rank - 1] : 0;
   if (n * ((n + sides) | 1) <= shared_elements(device, a.dtype)) {
-    Launch launch(device, {"shared_matrix.glsl", "lu_small.glsl"}, a.dtype);
+    Launch launch(device, {"shared_matrix.glsl", "shared_pivot.glsl", "lu_small.glsl"}, a.dtype);
     add_matrices(launch.reads("a", a).word("sides", sides), a, b != nullptr ? Strided(*b) : a);
     if (b != nullptr) {
       launch.reads("b", *b).writes("x", *x);
@@ -171,7 +179,8 @@ void run_elimination(Device& device, const Strided& a, const tenon_view* b, cons
   if (b != nullptr) {
     run_map(device, Program(*b), work.slice(-1, n, sides));
   }
-  eliminate(device, work, verdict);
+  eliminate(device, work, Scratch(device, uint32, {matrix_count(work), n}), verdict,
+            Swaps::to_the_right);
   if (b != nullptr) {
     const Strided solution = work.slice(-1, n, sides);
     substitute_back(device, work.slice(-1, 0, n), solution);
@@ -219,6 +228,23 @@ void solve(Device& device, const tenon_call& call) {
 
 void det(Device& device, const tenon_call& call) {
   run_elimination(device, *call.inputs[0], nullptr, nullptr, {*call.outputs[0], true});
+}
+
+void lu(Device& device, const tenon_call& call) {
+  const Strided factors = *call.outputs[0];
+  Strided pivots = *call.outputs[1];
+  pivots.dtype = uint32;
+  const std::int64_t n = factors.shape.back();
+  if (n * (n | 1) <= shared_elements(device, factors.dtype)) {
+    const Strided a = *call.inputs[0];
+    Launch launch(device, {"shared_matrix.glsl", "shared_pivot.glsl", "lu_factor.glsl"}, a.dtype);
+    add_matrices(launch.reads("a", a).writes("b", factors).writes("pivots", pivots), a, factors);
+    run_in_shared(launch, matrix_count(a), n, n, n);
+    return;
+  }
+  const Scratch unused_info(device, int32, {matrix_count(factors)});
+  run_map(device, Program(*call.inputs[0]), factors);
+  eliminate(device, factors, pivots, {unused_info, false}, Swaps::whole_rows);
 }
 
 }  // namespace tenon::gpu

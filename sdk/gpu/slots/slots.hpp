@@ -21,6 +21,7 @@ void fft(Device& device, const tenon_call& call);
 void cholesky(Device& device, const tenon_call& call);
 void solve(Device& device, const tenon_call& call);
 void det(Device& device, const tenon_call& call);
+void lu(Device& device, const tenon_call& call);
 
 /// Declines an einsum that is better lowered to `matmul`.
 void supports(const tenon_call& call);

@@ -32,7 +32,11 @@ tenon_embed(double_nvrtc tenon::gpu double_files image.hpp nvrtc/*.cu)
 
 tenon_add_double(cublas cublas_api.h CUBLAS_VER_MAJOR libraries/cublas.cpp)
 tenon_add_double(cufft cufft.h CUFFT_VER_MAJOR libraries/cufft.cpp)
-tenon_add_double(cusolver cusolver_common.h CUSOLVER_VER_MAJOR libraries/cusolver.cpp)
+tenon_add_double(cusolver cusolver_common.h CUSOLVER_VER_MAJOR libraries/cusolver.cpp
+                 libraries/cusolver_orthogonal.cpp libraries/lapack.cpp)
+target_compile_options(double_cusolver PRIVATE -O0)
+target_link_libraries(double_cusolver PRIVATE ${CMAKE_DL_LIBS})
+tenon_unite(double_cusolver)
 foreach(stem IN ITEMS nvrtc cublas cufft cusolver)
   target_link_libraries(double_${stem} PRIVATE double_cuda)
 endforeach()

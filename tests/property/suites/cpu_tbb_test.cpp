@@ -62,6 +62,7 @@ TEST_CASE("scans match the reference") { compare_with_reference("scans"); }
 TEST_CASE("take, put and sort match the reference") { compare_with_reference("ordering"); }
 TEST_CASE("contractions match the reference") { compare_with_reference("contractions"); }
 TEST_CASE("decompositions match the reference") { compare_with_reference("decompositions"); }
+TEST_CASE("convolutions match the reference") { compare_with_reference("convolutions"); }
 TEST_CASE("Fourier transforms match the reference") { compare_with_reference("transforms"); }
 TEST_CASE("random numbers match the reference") { compare_with_reference("generators"); }
 
@@ -90,7 +91,7 @@ TEST_CASE("fusion changes no bit of a result, other than a NaN's sign and payloa
 TEST_CASE("the number of threads changes no bit of a result") {
   const std::string isa = test::cpu_isas().front();
   for (const char* suite : {"rounded-chains", "reductions", "scans", "contractions",
-                            "decompositions", "transforms", "generators"}) {
+                            "decompositions", "convolutions", "transforms", "generators"}) {
     compare(suite, cpu_tbb(isa, 1),
             {{"2 threads", cpu_tbb(isa, 2)}, {"3 threads", cpu_tbb(isa, 3)}},
             &Expectation::bit_mismatch);

@@ -12,6 +12,11 @@ tenon_add_plugin(faulty_ops ops ${PROJECT_BINARY_DIR}/tests/faulty faulty_ops.cp
 target_compile_options(faulty_ops PRIVATE -O0)
 
 if(TENON_BUILD_CPU_TBB)
+  tenon_add_plugin(faulty_linalg linalg ${PROJECT_BINARY_DIR}/tests/faulty faulty_linalg.cpp)
+  target_compile_definitions(faulty_linalg PRIVATE CPU_TBB_PATH="${TENON_PLUGIN_DIR}/cpu-tbb.so")
+  target_compile_options(faulty_linalg PRIVATE -O0)
+  target_link_libraries(faulty_linalg PRIVATE ${CMAKE_DL_LIBS})
+
   add_test(NAME check_cpu_tbb
            COMMAND tenon_command check cpu-tbb --config ${PROJECT_SOURCE_DIR}/config/global.yaml)
   set_tests_properties(check_cpu_tbb PROPERTIES TIMEOUT 600

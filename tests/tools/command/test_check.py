@@ -90,6 +90,20 @@ FAULTY_OPS = [
     ("silent_shape", r"\(\)", r"its shape rule refused without a reason"),
 ]
 
+# The op, the fault, and a pattern for the reason.
+FAULTY_LINALG = [
+    ("lu", "pivots_from_one", r"a pivot is not among the remaining rows"),
+    ("lu", "single_precision", r"element \d+: expected"),
+    ("qr", "long_q", r"q's columns are not orthonormal"),
+    ("qr", "single_precision", r"element \d+: expected"),
+    ("eigh", "descending", r"element 0: expected"),
+    ("eigh", "other_vectors", r"a v is not v diag\(w\)"),
+    ("eigh", "no_info", r"expected the error"),
+    ("eig", "long_vectors", r"v's columns do not have length 1"),
+    ("svd", "one_sign", r"u diag\(s\) vh is not a"),
+    ("conv_transpose", "no_padding", r"element \d+: expected"),
+]
+
 
 def assert_fails_twice(tenon, report, case, reason):
     first = report["failures"][0]
@@ -111,6 +125,20 @@ def test_a_wrong_op_of_a_plugins_own_fails_for_its_reason(tenon, op, case, reaso
     selection = ["--op", f"named:{op}", "--dtype", "float64"]
     report = tenon.json("check", faulty(tenon, "ops"), *selection, status=1)
     assert_fails_twice(tenon, report, case, reason)
+
+
+@pytest.mark.usefixtures("cpu_tbb")
+@pytest.mark.parametrize(("op", "fault", "reason"), FAULTY_LINALG)
+def test_a_wrong_decomposition_or_convolution_fails_for_its_reason(tenon, op, fault, reason):
+    report = check_fault(tenon, fault, [f"--op={op}", "--dtype=float64"], "linalg")
+    assert re.search(reason, report["failures"][0]["reason"])
+
+
+@pytest.mark.usefixtures("cpu_tbb")
+def test_the_signs_and_the_order_that_the_contract_leaves_open_may_differ(tenon):
+    selection = ["--dtype=float64", "--op=qr", "--op=eigh", "--op=eig", "--op=svd"]
+    kernels = check_fault(tenon, "other_choices", selection, "linalg", status=0)["kernels"]
+    assert all(kernels[op] > 0 for op in ("qr", "eigh", "eig", "svd"))
 
 
 def test_a_right_op_of_a_plugins_own_passes_and_one_that_declines_does_not(tenon):

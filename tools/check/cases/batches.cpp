@@ -37,6 +37,7 @@ std::vector<Suite> other_suites(const Maps& maps) {
   const auto chains = [&](auto draw) {
     return [=](Random& random, const Sink& sink, DType dtype) { draw(random, sink, dtype, maps); };
   };
+  const std::vector factored{float32, float64, complex64, complex128};
   return {
       {"movement",
        {"astype", "where", "copy", "assign", "stack", "concatenate", "full", "eye", "linspace",
@@ -50,10 +51,13 @@ std::vector<Suite> other_suites(const Maps& maps) {
       {"scans", {"cumsum", "cumprod"}, scan_cases},
       {"ordering", {"take", "take_along_axis", "put", "sort", "argsort"}, ordering_cases},
       {"contractions", {"matmul", "einsum"}, contraction_cases},
-      {"decompositions",
-       {"cholesky", "solve", "inv", "det"},
-       decomposition_cases,
-       {float32, float64, complex64, complex128}},
+      {"decompositions", {"cholesky", "solve", "inv", "det"}, decomposition_cases, factored},
+      {"triangular", {"lu", "qr"}, triangular_cases, factored},
+      {"spectral", {"eigh", "eig", "svd"}, spectral_cases, factored},
+      {"convolutions",
+       {"conv", "conv_transpose", "conv_transpose_filters"},
+       convolution_cases,
+       {float16, bfloat16, float32, float64, complex64, complex128}},
       {"transforms", {"fft", "ifft", "rfft", "irfft"}, fft_cases, {complex64, complex128}},
       {"generators",
        {"rand", "randn", "randint"},

@@ -42,6 +42,10 @@ using Sink = std::function<void(Case)>;
 /// Whether a backend's programs may hold an instruction on operands of a dtype.
 using Maps = std::function<bool(tenon_op, DType)>;
 
+/// Sums of products of two inputs, measured at the scale of the same on their magnitudes.
+Case contraction(const std::string& call, const std::vector<Input>& inputs, Tolerance tolerance,
+                 const std::function<Tensor(const Tensors&)>& run);
+
 /// One row of the op table. If `large`, one case is large enough to be deferred and threaded.
 void elementwise_cases(Random& random, const Sink& sink, DType dtype, const OpInfo& op, bool large);
 /// Casts to all dtypes, where, copies, joins and counting.
@@ -59,6 +63,12 @@ void ordering_cases(Random& random, const Sink& sink, DType dtype);
 void contraction_cases(Random& random, const Sink& sink, DType dtype);
 /// Cholesky, solve, inv and det.
 void decomposition_cases(Random& random, const Sink& sink, DType dtype);
+/// LU and QR.
+void triangular_cases(Random& random, const Sink& sink, DType dtype);
+/// Eigh, eig and svd.
+void spectral_cases(Random& random, const Sink& sink, DType dtype);
+/// Conv and its two transposes.
+void convolution_cases(Random& random, const Sink& sink, DType dtype);
 void fft_cases(Random& random, const Sink& sink, DType dtype);
 void generator_cases(Random& random, const Sink& sink, DType dtype);
 

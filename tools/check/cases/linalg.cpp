@@ -11,14 +11,6 @@ namespace tenon::check {
 namespace {
 
 using Complex = std::complex<double>;
-using Function = std::function<Tensor(const Tensors&)>;
-
-Case contraction(const std::string& call, const std::vector<Input>& inputs, Tolerance tolerance,
-                 const Function& run) {
-  return {call, inputs, run, tolerance, [run](const Tensors& x, const Tensor&) {
-            return run({abs(astype(x[0], complex128)), abs(astype(x[1], complex128))});
-          }};
-}
 
 /// Along a summed axis, equal terms would round alike and so add up their errors.
 Input draw_factor(Random& random, DType dtype, const Shape& shape, std::int64_t terms) {
@@ -143,6 +135,13 @@ void lu_cases(Random& random, const Sink& sink, Matrices a) {
 }
 
 }  // namespace
+
+Case contraction(const std::string& call, const std::vector<Input>& inputs, Tolerance tolerance,
+                 const std::function<Tensor(const Tensors&)>& run) {
+  return {call, inputs, run, tolerance, [run](const Tensors& x, const Tensor&) {
+            return run({abs(astype(x[0], complex128)), abs(astype(x[1], complex128))});
+          }};
+}
 
 void contraction_cases(Random& random, const Sink& sink, DType dtype) {
   const auto length = [&] { return random.pick({0, 1, 1, 2, 3, 4, 5, 7, 8, 9, 16, 17, 33, 67}); };

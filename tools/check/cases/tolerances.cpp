@@ -56,13 +56,16 @@ constexpr Row rows[] = {
     {"sum", {8}, {8}},
     {"mean", unsigned_zeros(8), unsigned_zeros(8)},
     {"var", {16}, {16}},
-    {"matmul einsum", unsigned_zeros(8), unsigned_zeros(8)},
+    {"matmul einsum conv conv_transpose conv_transpose_filters", unsigned_zeros(8), unsigned_zeros(8)},
     // Times the root of the number of terms, as independent roundings add up.
     {"cumsum", unsigned_zeros(2), unsigned_zeros(2)},
     {"prod cumprod det", unsigned_zeros(4), unsigned_zeros(6)},
     // At the scale of the largest element. The matrices have condition numbers below 10, and an
     // FFT's error grows only as the root of log n, three times over in Bluestein's method.
     {"cholesky solve inv fft ifft rfft irfft", unsigned_zeros(16), unsigned_zeros(16)},
+    // At the scale of the matrix's norm, and times the root of its longer side. LAPACK's own tests
+    // allow 30 times the side itself.
+    {"lu qr eigh eig svd", unsigned_zeros(32), unsigned_zeros(32)},
     // k / (n * spacing), in any order: up to three roundings on each side.
     {"fftfreq", {4}, exact},
     // At scale 4, about the largest radius: the rounding of an angle up to 2 pi is worth 4 ULP.

@@ -18,8 +18,9 @@ namespace {
 bool was_foreseeable(const Device& device, const tenon_call& call) {
   const auto is_offset = [](const tenon_view* view) { return view->byte_offset != 0; };
   // A constant matrix is singular, which is a reason too. A plugin's own op may be of this kind.
-  constexpr std::array factorings{TENON_SLOT_CHOLESKY, TENON_SLOT_SOLVE, TENON_SLOT_INV,
-                                  TENON_SLOT_DET, TENON_SLOT_NAMED};
+  constexpr std::array factorings{
+      TENON_SLOT_CHOLESKY, TENON_SLOT_SOLVE, TENON_SLOT_INV, TENON_SLOT_DET, TENON_SLOT_LU,
+      TENON_SLOT_QR,       TENON_SLOT_EIGH,  TENON_SLOT_EIG, TENON_SLOT_SVD, TENON_SLOT_NAMED};
   return std::ranges::none_of(std::span(call.inputs, call.input_count), is_offset) &&
          std::ranges::none_of(std::span(call.outputs, call.output_count), is_offset) &&
          (call.slot != TENON_SLOT_MAP || call.params.map->scalar_count == 0) &&

@@ -39,7 +39,9 @@ Real real_lgamma_by_stirling(Real x, real_pair logarithm) {
   real_pair factor = real_pair_add(logarithm, real_pair_of(-1.0, 0.0));
   real_pair product = real_pair_multiply(real_ordered_sum(tame, -0.5), factor);
   Real reciprocal = real_rough_reciprocal(tame);
-  Real rest = fma(reciprocal, real_stirling_series(reciprocal * reciprocal), -6.77929532725821967e-6);
+  Real series = real_stirling_series(reciprocal * reciprocal);
+  // log(2 pi) / 2 - 1 / 2 is in two parts.
+  Real rest = fma(reciprocal, series, -6.77929532725821967e-6);
   Real sum = real_pair_add(product, real_ordered_sum(0.4189453125, rest)).high;
   return x > limit ? x * factor.high : sum;
 }

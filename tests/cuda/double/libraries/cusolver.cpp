@@ -1,67 +1,12 @@
-// The double of cuSOLVER.
-#include <cusolverDn.h>
+// The double of cuSOLVER's handles, Cholesky and LU.
+#include "libraries/cusolver.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
-
-#include "libraries/numbers.hpp"
 
 using namespace cuda_double;
 
-// NOLINTBEGIN(readability-identifier-naming): the header's names
-struct cusolverDnContext : Handle {};
-struct cusolverDnParams : Resource {};
-// NOLINTEND(readability-identifier-naming)
-
 namespace {
-
-template <class Body>
-cusolverStatus_t solver_call(const char* name, const Body& body) {
-  return in_context(name, CUSOLVER_STATUS_EXECUTION_FAILED, [&] {
-    body();
-    return CUSOLVER_STATUS_SUCCESS;
-  });
-}
-
-struct Square {
-  const void* pointer;
-  cudaDataType type;
-  std::int64_t n;
-  std::int64_t leading;
-
-  void check(cudaDataType compute) const {
-    require(n > 0 && leading >= n, "the sizes are in range");
-    require(compute == type && size_of(type) >= 4, "the types are equal, and of 32 or 64 bits");
-  }
-
-  [[nodiscard]] Matrix matrix() const { return {pointer, type, n, n, leading}; }
-  [[nodiscard]] std::size_t device_bytes() const { return 100 * n; }
-  [[nodiscard]] std::size_t host_bytes() const { return 10 * n; }
-};
-
-struct Workspace {
-  void* on_device;
-  std::size_t device_bytes;
-  void* on_host;
-  std::size_t host_bytes;
-
-  void use_for(const Square& a) const {
-    require(device_bytes >= a.device_bytes() && host_bytes >= a.host_bytes(),
-            "the workspaces are as large as was asked for");
-    use_workspace(on_device, device_bytes);
-    std::memset(on_host, 0xFF, host_bytes);
-  }
-};
-
-cusolverStatus_t measure(const char* name, const Square& a, cudaDataType compute,
-                         std::size_t* device_bytes, std::size_t* host_bytes) {
-  return solver_call(name, [&] {
-    a.check(compute);
-    *device_bytes = a.device_bytes();
-    *host_bytes = a.host_bytes();
-  });
-}
 
 /// As on a GPU, a NaN passes as a pivot, and the upper triangle serves as a workspace.
 int factor_cholesky(Matrix a) {
@@ -132,7 +77,7 @@ cusolverStatus_t cusolverDnXpotrf_bufferSize(cusolverDnHandle_t /*handle*/,
                                              cudaDataType type, const void* a, std::int64_t leading,
                                              cudaDataType compute, std::size_t* device_bytes,
                                              std::size_t* host_bytes) {
-  return measure(__func__, {a, type, n, leading}, compute, device_bytes, host_bytes);
+  return measure(__func__, {a, type, n, n, leading}, compute, device_bytes, host_bytes);
 }
 
 cusolverStatus_t cusolverDnXpotrf(cusolverDnHandle_t handle, cusolverDnParams_t /*params*/,
@@ -141,7 +86,7 @@ cusolverStatus_t cusolverDnXpotrf(cusolverDnHandle_t handle, cusolverDnParams_t 
                                   std::size_t device_bytes, void* on_host, std::size_t host_bytes,
                                   int* info) {
   return solver_call(__func__, [&] {
-    const Square square{a, type, n, leading};
+    const Argument square{a, type, n, n, leading};
     square.check(compute);
     require(fill == CUBLAS_FILL_MODE_LOWER, "the triangle is the lower, as the double needs");
     handle->submit([=] {
@@ -156,7 +101,7 @@ cusolverStatus_t cusolverDnXgetrf_bufferSize(cusolverDnHandle_t /*handle*/,
                                              std::int64_t n, cudaDataType type, const void* a,
                                              std::int64_t leading, cudaDataType compute,
                                              std::size_t* device_bytes, std::size_t* host_bytes) {
-  return measure(__func__, {a, type, n, leading}, compute, device_bytes, host_bytes);
+  return measure(__func__, {a, type, n, n, leading}, compute, device_bytes, host_bytes);
 }
 
 cusolverStatus_t cusolverDnXgetrf(cusolverDnHandle_t handle, cusolverDnParams_t /*params*/,
@@ -165,7 +110,7 @@ cusolverStatus_t cusolverDnXgetrf(cusolverDnHandle_t handle, cusolverDnParams_t 
                                   void* on_device, std::size_t device_bytes, void* on_host,
                                   std::size_t host_bytes, int* info) {
   return solver_call(__func__, [&] {
-    const Square square{a, type, n, leading};
+    const Argument square{a, type, n, n, leading};
     square.check(compute);
     require(m == n, "the matrix is square, as the double needs");
     handle->submit([=] {
@@ -184,7 +129,7 @@ cusolverStatus_t cusolverDnXgetrs(cusolverDnHandle_t handle, cusolverDnParams_t 
                                   const std::int64_t* pivots, cudaDataType b_type, void* b,
                                   std::int64_t b_leading, int* info) {
   return solver_call(__func__, [&] {
-    const Square square{a, a_type, n, a_leading};
+    const Argument square{a, a_type, n, n, a_leading};
     square.check(b_type);
     require(operation == CUBLAS_OP_N, "the double has the operation");
     require(columns > 0 && b_leading >= n, "the sizes are in range");
