@@ -19,8 +19,8 @@ Index array_index_in(PyObject* object) {
     Reader reader;
     functions::Value value = reader.read_array(object);
     return functions::to_indices(value);
-  } catch (const functions::ArgumentError&) {
-  } catch (const OverflowError&) {
+  } catch (const functions::ArgumentError&) {  // NOLINT(bugprone-empty-catch): see below
+  } catch (const OverflowError&) {             // NOLINT(bugprone-empty-catch)
   } catch (const nb::python_error& error) {
     if (!error.matches(PyExc_TypeError)) {
       throw;

@@ -32,7 +32,7 @@ PyObject* in_place(const Elementwise& function, PyObject* x, PyObject* y) {
 
 /// C++ takes a write to `x[i]` for a mistake, except by an operator or by `assign` to a variable,
 /// which makes the element a tensor like any other. Python writes it back.
-const Tensor& writable(const Tensor& x) {
+Tensor writable(const Tensor& x) {
   if (x.rank() == 0) {
     x.assign(x);
   }
