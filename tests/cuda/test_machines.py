@@ -97,15 +97,15 @@ def test_a_missing_library_is_named_and_costs_no_result(tenon, remove, stem):
 
 @pytest.mark.parametrize("name", ["eigvalsh", "eigvals", "svdvals"])
 def test_a_decomposition_that_does_not_converge_is_an_error(tenon, monkeypatch, name):
-    values = tenon.evaluate(f"linalg.{name}(a)", a=SPD)
+    values = tenon.evaluate(f"{name}(a)", a=SPD)
     np.testing.assert_allclose(np.sort(values.real), np.linalg.eigvalsh(SPD))
     monkeypatch.setenv("CUDA_DOUBLE_DIVERGE", "1")
-    assert "converge" in tenon.error("eval", f"linalg.{name}(a)", *tenon.inputs(a=SPD))
+    assert "converge" in tenon.error("eval", f"{name}(a)", *tenon.inputs(a=SPD))
 
 
 def test_a_batch_beyond_cusolvers_limit_is_cut_into_parts(tenon):
     a = np.arange(33_000.0).reshape(-1, 1, 1)
-    np.testing.assert_array_equal(tenon.evaluate("linalg.eigvalsh(a)", a=a), a[:, 0])
+    np.testing.assert_array_equal(tenon.evaluate("eigvalsh(a)", a=a), a[:, 0])
 
 
 def test_without_cusolver_what_only_it_can_do_is_not_claimed(tenon, remove):
