@@ -58,7 +58,7 @@ if(TENON_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()
 
-tenon_add_test(core core/fusion core/ops core/routing core/runtime core/tensor)
+tenon_add_test(core core/autograd core/fusion core/ops core/routing core/runtime core/tensor)
 add_subdirectory(doubles)
 add_subdirectory(core/internals)
 tenon_add_test(config core/config core/platform core/plugins)

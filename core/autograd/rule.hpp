@@ -9,6 +9,7 @@
 #include <tenon/views.hpp>
 
 #include "autograd/pass.hpp"
+#include "ops/matrices/parts.hpp"
 
 namespace tenon::core {
 
@@ -35,11 +36,11 @@ Draft<RuleNode<Function>> rule(const Request& request, std::initializer_list<con
   return node;
 }
 
-/// Unlike `conj`, it makes no pass over a real tensor.
-inline Tensor conjugated(const Tensor& x) { return is_complex(x.dtype()) ? conj(x) : x; }
-
 inline Tensor transposed(const Tensor& matrices) { return swapaxes(matrices, -1, -2); }
 inline Tensor adjoint(const Tensor& matrices) { return transposed(conjugated(matrices)); }
+
+/// For each element, the product of the others that are reduced with it over these axes.
+Tensor product_of_others(const Tensor& x, std::uint32_t axes);
 
 /// The positions from `start` up to `end` along an axis.
 Tensor stretch(const Tensor& x, int axis, std::int64_t start, std::int64_t end);

@@ -1,5 +1,6 @@
 // The derivatives of cholesky, solve, inv and det.
 #include <tenon/creation.hpp>
+#include <tenon/decompositions.hpp>
 #include <tenon/linalg.hpp>
 
 #include "autograd/record.hpp"
@@ -28,9 +29,24 @@ void pass_through_solve(Pass& pass) {
   }
 }
 
+/// The conjugate of det's derivative, for matrices that may be singular.
+Tensor cofactors(const Tensor& a) {
+  const auto [u, s, vh] = svd(a);
+  const Tensor others = product_of_others(s, 1U << (s.rank() - 1));
+  const Tensor phase = conjugated(det(u) * det(vh));
+  return matmul(u * expand_dims(others * expand_dims(phase, -1), -2), vh);
+}
+
 void pass_through_det(Pass& pass) {
-  const Tensor scale = pass.take_gradient() * conjugated(pass.saved(1));
-  pass.give(0, expand_dims(scale, {-2, -1}) * adjoint(inv(pass.saved(0))));
+  const Tensor a = pass.saved(0);
+  const Tensor gradient = expand_dims(pass.take_gradient(), {-2, -1});
+  Tensor slope;
+  try {
+    slope = adjoint(inv(a) * expand_dims(pass.saved(1), {-2, -1}));
+  } catch (const LinAlgError&) {
+    slope = cofactors(a);
+  }
+  pass.give(0, gradient * slope);
 }
 
 }  // namespace

@@ -50,21 +50,6 @@ Tensor delayed(const Tensor& products, int axis) {
   return concatenate({first, stretch(products, axis, 0, products.size(axis) - 1)}, axis);
 }
 
-/// For each element, the product of the others that it is reduced with.
-Tensor product_of_others(const Tensor& x, std::uint32_t axes) {
-  const Shape kept = axes_where(axes, x.shape().size(), false);
-  const Shape order = joined(kept, axes_where(axes, x.shape().size(), true));
-  const Tensor moved = transpose(x, order);
-  const Tensor rows = reshape(moved, {count(part_of(moved.shape(), 0, kept.size())), -1});
-  const Tensor before = delayed(cumprod(rows, 1), 1);
-  const Tensor after = flip(delayed(cumprod(flip(rows, 1), 1), 1), 1);
-  Shape back = order;
-  for (std::int64_t axis = 0; axis < std::ssize(order); ++axis) {
-    back[order[axis]] = axis;
-  }
-  return transpose(reshape(before * after, moved.shape()), back);
-}
-
 void pass_through_product(Pass& pass, std::uint32_t axes) {
   const Tensor gradient = pass.take_gradient();
   const Tensor x = asarray(pass.saved(0), working_dtype(gradient.dtype()));
@@ -90,6 +75,20 @@ void pass_through_running_product(Pass& pass, int axis) {
 }
 
 }  // namespace
+
+Tensor product_of_others(const Tensor& x, std::uint32_t axes) {
+  const Shape kept = axes_where(axes, x.shape().size(), false);
+  const Shape order = joined(kept, axes_where(axes, x.shape().size(), true));
+  const Tensor moved = transpose(x, order);
+  const Tensor rows = reshape(moved, {count(part_of(moved.shape(), 0, kept.size())), -1});
+  const Tensor before = delayed(cumprod(rows, 1), 1);
+  const Tensor after = flip(delayed(cumprod(flip(rows, 1), 1), 1), 1);
+  Shape back = order;
+  for (std::int64_t axis = 0; axis < std::ssize(order); ++axis) {
+    back[order[axis]] = axis;
+  }
+  return transpose(reshape(before * after, moved.shape()), back);
+}
 
 void record_constant(const Request& request, Tensor& result, std::span<const Tensor> operands) {
   const auto node = rule(request, {}, [inputs = operands.size()](Pass& pass) {

@@ -4,8 +4,8 @@
 #include <tenon/reductions.hpp>
 #include <tenon/views.hpp>
 
+#include "autograd/factorings.hpp"
 #include "ops/decompose/batch.hpp"
-#include "ops/decompose/factors.hpp"
 #include "ops/promotion.hpp"
 #include "routing/request.hpp"
 
@@ -13,7 +13,7 @@ namespace tenon {
 
 using core::Vectors;
 
-LuResult lu_factor(const Tensor& a) { return core::compute_lu(a); }
+LuResult lu_factor(const Tensor& a) { return core::recorded_lu(a); }
 
 SlogdetResult slogdet(const Tensor& a) {
   const core::Request request = core::make_request("slogdet", TENON_SLOT_LU, {&a});
@@ -28,26 +28,26 @@ SlogdetResult slogdet(const Tensor& a) {
           asarray(sum(log(abs(entries)), -1), part_dtype(dtype))};
 }
 
-QrResult qr(const Tensor& a, QrMode mode) { return core::compute_qr(a, mode); }
+QrResult qr(const Tensor& a, QrMode mode) { return core::recorded_qr(a, mode); }
 
 EigResult eigh(const Tensor& a, bool upper) {
-  return core::compute_eigh("eigh", a, upper, Vectors::complete);
+  return core::recorded_eigh("eigh", a, upper, Vectors::complete);
 }
 
 Tensor eigvalsh(const Tensor& a, bool upper) {
-  return core::compute_eigh("eigvalsh", a, upper, Vectors::none).eigenvalues;
+  return core::recorded_eigh("eigvalsh", a, upper, Vectors::none).eigenvalues;
 }
 
-EigResult eig(const Tensor& a) { return core::compute_eig("eig", a, Vectors::complete); }
+EigResult eig(const Tensor& a) { return core::recorded_eig("eig", a, Vectors::complete); }
 
 Tensor eigvals(const Tensor& a) {
-  return core::compute_eig("eigvals", a, Vectors::none).eigenvalues;
+  return core::recorded_eig("eigvals", a, Vectors::none).eigenvalues;
 }
 
 SvdResult svd(const Tensor& a, bool full_matrices) {
-  return core::compute_svd("svd", a, full_matrices ? Vectors::complete : Vectors::reduced);
+  return core::recorded_svd("svd", a, full_matrices ? Vectors::complete : Vectors::reduced);
 }
 
-Tensor svdvals(const Tensor& a) { return core::compute_svd("svdvals", a, Vectors::none).s; }
+Tensor svdvals(const Tensor& a) { return core::recorded_svd("svdvals", a, Vectors::none).s; }
 
 }  // namespace tenon

@@ -6,6 +6,7 @@
 #include <tenon/norms.hpp>
 #include <tenon/reductions.hpp>
 
+#include "autograd/record.hpp"
 #include "ops/decompose/batch.hpp"
 #include "ops/matrices/parts.hpp"
 #include "routing/request.hpp"
@@ -32,7 +33,7 @@ Tensor extreme_of(const Tensor& magnitudes, double order, const Axes& axes, bool
 
 Tensor power_sum_root(const Tensor& x, double order, const Axes& axes, bool keepdims) {
   if (order == 2) {
-    return sqrt(sum(squared_magnitude(x), axes, keepdims));
+    return root_of_squares(sum(squared_magnitude(x), axes, keepdims));
   }
   if (order == 1) {
     return sum(abs(x), axes, keepdims);
@@ -43,7 +44,11 @@ Tensor power_sum_root(const Tensor& x, double order, const Axes& axes, bool keep
   if (std::isinf(order)) {
     return extreme_of(abs(x), order, axes, keepdims);
   }
-  return pow(sum(pow(abs(x), order), axes, keepdims), 1 / order);
+  const Tensor total = sum(pow(abs(x), order), axes, keepdims);
+  // As in root_of_squares, the zero vector has a gradient of 0.
+  return order > 0 && total.requires_grad()
+             ? where(total == 0, 0, pow(where(total == 0, 1, total), 1 / order))
+             : pow(total, 1 / order);
 }
 
 void check_matrix_order(std::string_view op, NormOrder order) {

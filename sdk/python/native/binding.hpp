@@ -90,6 +90,7 @@ void bind_dlpack(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_runtime(nb::module_& module);
 void bind_generator(nb::module_& module);
+void bind_gradients(nb::module_& module);
 
 }  // namespace tenon::python
 

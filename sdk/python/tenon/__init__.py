@@ -16,6 +16,7 @@ from numpy import unsignedinteger as unsignedinteger
 
 from tenon import _generator as _generator
 from tenon import _methods, _native
+from tenon import autograd as autograd
 from tenon import fft as fft
 from tenon import integrations as integrations
 from tenon import linalg as linalg
@@ -78,6 +79,9 @@ from tenon._runtime import reset_stats as reset_stats
 from tenon._runtime import stats as stats
 from tenon._runtime import synchronize as synchronize
 from tenon._runtime import use as use
+from tenon.autograd import enable_grad as enable_grad
+from tenon.autograd import is_grad_enabled as is_grad_enabled
+from tenon.autograd import no_grad as no_grad
 
 __version__: str = _native.version
 __array_api_version__ = _methods.API_VERSIONS[-1]

@@ -12,6 +12,9 @@ from tenon._native import Function, Tensor
 _HINTS = {"subok", "optimize", "overwrite_input", "assume_unique"}
 _DEFAULTS: dict[str, object] = {"where": True, "keepdims": False, "ndmin": 0}
 _SORTS = {"quicksort", "mergesort", "heapsort", "stable"}
+# These take PyTorch's `requires_grad`.
+_MAKERS = {"array", "asarray", "arange", "linspace", "eye", "empty", "zeros", "ones", "full"}
+_MAKERS |= {"empty_like", "zeros_like", "ones_like", "full_like"}
 
 
 def _is_harmless(function: Function, args: list[Any], keyword: str, value: Any) -> bool:
@@ -75,6 +78,7 @@ def call(function: Function, args: list[Any], kwargs: dict[str, Any]) -> Any:
     where = extras.pop("where", None) if is_elementwise else None
     dtype = extras.pop("dtype", None) if is_elementwise else None
     ndmin = extras.pop("ndmin", 0) if function.__name__ == "array" else 0
+    is_leaf = function.__name__ in _MAKERS and extras.pop("requires_grad", False)
     is_checked_cast = function.__name__ == "astype" and extras.pop("casting", None) is not None
     if extras:
         keyword, value = next(iter(extras.items()))
@@ -90,6 +94,8 @@ def call(function: Function, args: list[Any], kwargs: dict[str, Any]) -> Any:
         raise TypeError(f"astype: the cast to {result.dtype} is not {casting!r}")
     if ndmin:
         result = result[(None,) * (ndmin - result.ndim) + (...,)]
+    if is_leaf:
+        result = result.detach().requires_grad_()
     if not has_out:
         return result
     results = result if isinstance(result, tuple) else (result,)

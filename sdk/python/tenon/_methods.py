@@ -66,7 +66,27 @@ def to_device(self: Tensor, device: str, /, *, stream: None = None) -> Tensor:
 
 
 @method_of(Tensor)
+def requires_grad_(self: Tensor, requires_grad: bool = True) -> Tensor:
+    """Makes this a leaf whose `grad` is filled in by `backward`, or stops that. Returns it."""
+    self.requires_grad = bool(requires_grad)
+    return self
+
+
+@method_of(Tensor)
+def detach(self: Tensor) -> Tensor:
+    """The same elements, in the same memory, outside any graph."""
+    return _native.detach(self)
+
+
+@method_of(Tensor)
+def backward(self: Tensor, gradient: ArrayLike | None = None, retain_graph: bool = False) -> None:
+    """Adds this tensor's gradient to the `grad` of every leaf that it came from."""
+    _native.backward(self, gradient, bool(retain_graph))
+
+
+@method_of(Tensor)
 def __array__(self: Tensor, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
+    _native.check_may_share(self)
     if self.dtype is _dtypes.bfloat16:
         if dtype is not None and self.dtype != np.dtype(dtype) and copy is not False:
             return to_np(self.astype("float32")).astype(dtype, copy=False)
@@ -93,6 +113,7 @@ def __dlpack__(
     dl_device: tuple[int, int] | None = None,
     copy: bool | None = None,
 ) -> Any:
+    _native.check_may_share(self)
     return _dlpack.export(self, stream, max_version, dl_device, copy)
 
 
@@ -123,7 +144,8 @@ def __repr__(self: Tensor) -> str:
     text = str(self).replace("\n", "\n       ").replace("\n       \n", "\n\n")
     shape = f", shape={self.shape}" if self.size == 0 and self.ndim > 1 else ""
     device = "" if self.device == "cpu" else f", device={self.device!r}"
-    return f"Tensor({text}{shape}, dtype={self.dtype}{device})"
+    tracking = ", requires_grad=True" if self.requires_grad else ""
+    return f"Tensor({text}{shape}, dtype={self.dtype}{device}{tracking})"
 
 
 @method_of(Tensor)
@@ -160,17 +182,23 @@ def __copy__(self: Tensor) -> Tensor:
 
 @method_of(Tensor)
 def __deepcopy__(self: Tensor, memo: dict[int, object]) -> Tensor:
-    return self.__copy__()
+    if not (self.requires_grad and self.is_leaf):
+        return self.__copy__()
+    leaf = _native.detach(self).copy()
+    leaf.requires_grad = True
+    leaf.grad = None if self.grad is None else self.grad.copy()
+    return leaf
 
 
 @method_of(Tensor)
 def __reduce__(self: Tensor) -> tuple[object, ...]:
-    return _unpickle, (self.tobytes(), self.dtype.name, self.shape)
+    is_tracked_leaf = self.requires_grad and self.is_leaf
+    return _unpickle, (self.tobytes(), self.dtype.name, self.shape, is_tracked_leaf)
 
 
-def _unpickle(data: bytes, dtype: str, shape: tuple[int, ...]) -> Tensor:
+def _unpickle(data: bytes, dtype: str, shape: tuple[int, ...], requires_grad: bool) -> Tensor:
     kind = _dtypes.dtype(dtype)
     shared = _native.adopt_as(np.frombuffer(data, f"V{kind.itemsize}").reshape(shape), kind)
     if shared is None:
         raise ValueError(f"the pickle holds no elements of {dtype}")
-    return shared.copy()
+    return requires_grad_(shared.copy(), requires_grad)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tenon import _dtypes, _files, _functions, _introspection, _native, _table
+from tenon._errors import GradientError
 from tenon._native import Tensor
 
 _MODULES = {"numpy": "", "numpy.linalg": "linalg.", "numpy.fft": "fft."}
@@ -54,12 +55,15 @@ def to_np(x: object) -> np.ndarray[Any, Any]:
 class _Fallback:
     """One call by NumPy. It sees the tensors' own memory, so what it writes there takes effect."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str, reason: str) -> None:
+        self.complaint = f"{name}: {reason}, and NumPy records no gradients; use detach()"
         self.lent: list[tuple[np.ndarray[Any, Any], object]] = []
         self.device = "cpu"
 
     def lend(self, given: Any) -> Any:
         if isinstance(given, Tensor):
+            if given.requires_grad and _native.is_grad_enabled():
+                raise GradientError(self.complaint)
             self.device = given.device if self.device == "cpu" else self.device
             self.lent.append((given.__array__(), given))
             return self.lent[-1][0]
@@ -88,7 +92,7 @@ def _fall_back(
     counts = name not in _WRITERS
     if counts and _native.forbids_fallbacks():
         _native.report_fallback(name, reason)
-    call = _Fallback()
+    call = _Fallback(name, reason)
     out = kwargs.get("out")
     outs = out if isinstance(out, tuple) else (out,)
     call.lent += [(each, each) for each in outs if isinstance(each, np.ndarray)]

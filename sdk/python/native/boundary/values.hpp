@@ -70,6 +70,9 @@ inline Tensor adopt_as(nb::handle object, DType dtype) { return adopt(object, dt
 /// The memory of a bfloat16 tensor as uint16, which the buffer protocol can carry.
 Tensor bits_of(const Tensor& x);
 
+/// Throws GradientError if another library's work on its memory would be missing from a graph.
+void check_may_share(const Tensor& x);
+
 /// For the buffer protocol. Null for bfloat16.
 const char* format_of(DType dtype);
 

@@ -11,4 +11,5 @@ NB_MODULE(_native, module) {
   bind_dlpack(module);
   bind_files(module);
   bind_runtime(module);
+  bind_gradients(module);
 }

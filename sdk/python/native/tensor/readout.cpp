@@ -73,6 +73,7 @@ int lend_buffer(PyObject* self, Py_buffer* buffer, int flags) {
   buffer->obj = nullptr;
   return guarded([&] {
     const Tensor& x = self_of(self);
+    check_may_share(x);
     if (x.dtype() == bfloat16) {
       raise(PyExc_BufferError, "the buffer protocol has no bfloat16; use DLPack, or astype");
     }
