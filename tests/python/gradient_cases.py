@@ -218,4 +218,72 @@ LINEAR_ALGEBRA = _cases(
     "linalg.matrix_power(a, -3)",
 )
 
-CASES = ELEMENTWISE + REDUCTIONS + VIEWS + WRITES + SELECTIONS + PRODUCTS + LINEAR_ALGEBRA
+# These have no rules of their own, so a fault would be a value that leaves the graph on its way.
+COMPOSITIONS = _cases(
+    *_each("#(x)", "exp2 sinc deg2rad i0 nan_to_num tril triu diag diagflat fliplr rot90 nansum"),
+    *_each("#(x) => -", "fabs cbrt nanprod nanmin nanmax nanvar nanstd ptp unique_values unwrap"),
+    *_each("#(x)", "nanmean cov corrcoef diff trapezoid trace fft.fftshift"),
+    *_each("#(x, y)", "fmax fmin fmod kron inner"),
+    *_each("#([x, z])", "hstack vstack dstack column_stack"),
+    *_each("#(line)", "median nanmedian"),
+    *_each("#(x, 0.3, 1)", "quantile nanquantile"),
+    *_each("fft.#(z)", "hfft fft2"),
+    *_each("pad(x, (2, 5), '#') => -", "constant edge reflect symmetric wrap"),
+    *_each("#(z[0], line, 'same') => -", "convolve correlate"),
+    "angle(z)",
+    "logsumexp(x, 1)",
+    "modf(x * 3)[0] => frac(x * 3)",
+    "average(x, 1, p) => (x * p).sum(1) / p.sum(1)",
+    "bincount(rows, v) => -",
+    "histogram(asarray([0.0, 1, 5, 2]), 3, weights=v)[0] => -",
+    "interp(x, cumsum(p[0]) - 3, v) => -",
+    "gradient(x, axis=1) => gradient(x, dim=1)[0]",
+    "polyval(v, x) => -",
+    "convolve(tile(line, 400), tile(v, 1000), 'valid') => -",
+    "cumulative_prod(x, axis=1, include_initial=True)[:, 1:] => cumprod(x, 1)",
+    "partition(x, 2)[:, 2] => kthvalue(x, 3).values",
+    "select([mask, x > 0], [x, y], 1.0) => where(mask, x, where(x > 0, y, 1.0))",
+    "compress(mask[0], x, 1) => x[:, mask[0]]",
+    "repeat(x, 2, 1) => repeat_interleave(x, 2, 1)",
+    "repeat(x, rows, 1) => repeat_interleave(x, rows, 1)",
+    "tile(x, (2, 1, 2))",
+    "roll(x, (1, -1), (0, 1))",
+    "resize(x, (5, 5)) => -",
+    "insert(x, 1, v, 0) => cat([x[:1], v[None], x[1:]])",
+    "delete(x, distinct, 1) => x[:, 1::2]",
+    "block([[x, col], [y, col]]) => cat([cat([x, col], 1), cat([y, col], 1)])",
+    "diag(v, 1)",
+    "as_strided(line, (3, 3), (16, 8)) => as_strided(line, (3, 3), (2, 1))",
+    "stack(meshgrid(v, line, indexing='ij'))",
+    "linspace(s, v[0], 5) => s + (v[0] - s) * arange(5) / 4",
+    "full_like(x, s) * x => s * x",
+    "asarray([s, v[1], 2.0]) => stack([s, v[1], s * 0 + 2])",
+    "t = x * 1; put_along_axis(t, places[:, :1], col, 1); t => x.scatter(1, places[:, :1], col)",
+    "t = x * 1; copyto(t, y, where=mask); t => where(mask, y, x)",
+    "vdot(z[0], w[0])",
+    "linalg.vecdot(z, w)",
+    "outer(v, line)",
+    "tensordot(cube, x, 2)",
+    "linalg.cross(x[:, :3], y[:, :3])",
+    "linalg.multi_dot([x, a[0], y.T])",
+    "linalg.expm(a) => linalg.matrix_exp(a)",
+    "linalg.lstsq(x.T, y.T)[0]",
+    "linalg.cond(a)",
+    "conv(image, filters, stride=(1, 2), padding=1, groups=2)"
+    " => conv2d(image, filters, None, (1, 2), 1, 1, 2)",
+    "conv(z[None], c[:, 1:, :2], dilation=2) => conv1d(z[None], c[:, 1:, :2], dilation=2)",
+    "conv_transpose(z[None], c.mT.T[1:], stride=2)"
+    " => conv_transpose1d(z[None], c.permute(1, 2, 0)[1:], stride=2)",
+    "conv_transpose_filters(c, w[:2, None, :3], (2,)) => -",
+)
+
+CASES = (
+    ELEMENTWISE
+    + REDUCTIONS
+    + VIEWS
+    + WRITES
+    + SELECTIONS
+    + PRODUCTS
+    + LINEAR_ALGEBRA
+    + COMPOSITIONS
+)

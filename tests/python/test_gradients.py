@@ -87,7 +87,7 @@ def test_large_tensors_fuse_in_both_directions(backend):
     x = leaf(values)
     tenon.reset_stats()
     tenon.tanh(x * 2 + 1).sum().backward()
-    assert sum(tenon.stats()["calls"][backend].values()) <= 3  # The sum, its seed, the gradient.
+    assert tenon.stats()["backends"][backend]["calls"] <= 3  # The sum, its seed, the gradient.
     assert_same(x.grad, 2 / np.cosh(values * 2 + 1) ** 2, rtol=1e-12)
 
 

@@ -66,13 +66,13 @@ class _GradMode:
         return cast("Callable[_Parameters, _Result]", generate) if is_generator else call
 
 
-class no_grad(_GradMode):  # noqa: N801
+class no_grad(_GradMode):
     """A context manager or a decorator: this thread records nothing, and may write to leaves."""
 
     _is_enabled = False
 
 
-class enable_grad(_GradMode):  # noqa: N801
+class enable_grad(_GradMode):
     """Undoes an outer `no_grad`."""
 
     _is_enabled = True

@@ -25,6 +25,16 @@ Tensor cube(const Tensor& x) {
       });
 }
 
+Tensor identity(const Tensor& x, autograd::Backward backward) {
+  return autograd::apply(
+      "identity", {x}, [&](autograd::Context& /*context*/) { return x; }, std::move(backward));
+}
+
+/// Its node holds `witness` for as long as it holds what it has saved.
+Tensor witnessed(const Tensor& x, const std::shared_ptr<int>& witness) {
+  return identity(x, [witness](const auto&, const Tensor& gradient) { return std::vector{gradient}; });
+}
+
 }  // namespace
 
 TEST_CASE(
@@ -51,34 +61,26 @@ TEST_CASE("a custom function's second derivative is an error if it saved an inte
 
 TEST_CASE("a pass frees what each op had saved as it goes, though the result lives on") {
   const auto witness = std::make_shared<int>();
-  const auto identity = [](const Tensor& x, autograd::Backward backward) {
-    return autograd::apply(
-        "identity", {x}, [&](autograd::Context&) { return x; }, std::move(backward));
-  };
   long owners_meanwhile = 0;
   const Tensor early = identity(leaf({1}), [&](const auto&, const Tensor& gradient) {
     owners_meanwhile = witness.use_count();
     return std::vector{gradient};
   });
-  const Tensor late = identity(
-      early, [witness](const auto&, const Tensor& gradient) { return std::vector{gradient}; });
+  const Tensor late = witnessed(early, witness);
   REQUIRE(witness.use_count() == 2);
   late.backward();
   CHECK(owners_meanwhile == 1);
 }
 
 TEST_CASE("a tensor that is overwritten by what was made from it is no cycle") {
-  Doubles memory{1, 2};
-  bool is_released = false;
+  const auto witness = std::make_shared<int>();
   {
-    Tensor y =
-        asarray(Memory{.data = memory.data(), .dtype = float64, .shape = {2}, .release = [&] {
-                         is_released = true;
-                       }});
-    y += exp(y * leaf({1, 1}));
-    y *= y;
+    Tensor y = witnessed(leaf({1, 2}), witness);
+    y += exp(y * y);
+    y[slice(0, 1)] *= y[slice(1, 2)];
+    REQUIRE(witness.use_count() == 2);
   }
-  CHECK(is_released);
+  CHECK(witness.use_count() == 1);
 }
 
 TEST_CASE("each op's gradient is computed where the op was") {
@@ -114,7 +116,7 @@ TEST_CASE("the gradient of a rearranging view runs no kernel") {
 }
 
 TEST_CASE("a gradient that reaches a plugin's own op is an error that names it") {
-  const Watched watched("", {"custom"});
+  const Watched watched("", {"named"});
   const Tensor x = leaf({1, 2});
   const std::array attributes{2.0};
   const Tensor y = sum(invoke("scaled_outer", {x, x}, attributes)) + sum(x);
