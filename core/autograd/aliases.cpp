@@ -200,6 +200,9 @@ Overwrite::Overwrite(const Request& request, const Tensor& target, bool reads_ta
 void Overwrite::finish(Edge value) {
   TensorData& tensor = Internal::data(target_);
   TensorData& root = *tensor.root;
+  if (!root.edge && !value) {
+    return;  // A view of what was a leaf, and no longer requires gradients.
+  }
   const bool is_whole = same_elements(root, tensor);
   const auto node = rule(request_, {}, [place = std::move(place_), is_whole](Pass& pass) {
     pass_through_write(pass, place, is_whole);

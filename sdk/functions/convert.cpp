@@ -1,6 +1,8 @@
 #include "functions/convert.hpp"
 
 #include <algorithm>
+#include <tenon/autograd.hpp>
+#include <tenon/error.hpp>
 
 #include "functions/choice_error.hpp"
 #include "functions/spelling.hpp"
@@ -13,6 +15,10 @@ Scalar scalar_of(Value& value, std::string_view expected, int kinds) {
   if (const Number* number = value.get<Number>()) {
     scalar = to_scalar(*number);
   } else if (const Tensor* tensor = value.get<Tensor>(); tensor != nullptr && tensor->rank() == 0) {
+    if (tensor->requires_grad() && is_grad_enabled()) {
+      throw GradientError(
+          "this argument is read as a plain number, and can have no gradient; use its detach()");
+    }
     scalar = visit(tensor->dtype(), [&]<class T>() { return Scalar(tensor->item<T>()); });
   }
   if (!scalar || (kind_of(scalar->dtype()) & kinds) == 0) {

@@ -87,7 +87,8 @@ def test_large_tensors_fuse_in_both_directions(backend):
     x = leaf(values)
     tenon.reset_stats()
     tenon.tanh(x * 2 + 1).sum().backward()
-    assert tenon.stats()["backends"][backend]["calls"] <= 3  # The sum, its seed, the gradient.
+    # One each for the sum, its seed, the saved tanh and the gradient.
+    assert tenon.stats()["backends"][backend]["calls"] <= 4
     assert_same(x.grad, 2 / np.cosh(values * 2 + 1) ** 2, rtol=1e-12)
 
 
@@ -181,6 +182,7 @@ def test_a_second_pass_needs_retain_graph():
         (lambda: (leaf(1) * 2).requires_grad_(False), "use detach"),
         (lambda: grad(leaf(1) * 2, leaf(1)), "no output depends on input 0"),
         (lambda: leaf([1]).view("float32").sum().backward(), "another dtype has no derivative"),
+        (lambda: tenon.linspace(leaf(0), 1, 3), "plain number.*detach"),
         (lambda: np.asarray(leaf([1])), "detach"),
         (lambda: memoryview(leaf([1])), "detach"),
         (lambda: np.from_dlpack(leaf([1])), "detach"),

@@ -32,7 +32,8 @@ Tensor identity(const Tensor& x, autograd::Backward backward) {
 
 /// Its node holds `witness` for as long as it holds what it has saved.
 Tensor witnessed(const Tensor& x, const std::shared_ptr<int>& witness) {
-  return identity(x, [witness](const auto&, const Tensor& gradient) { return std::vector{gradient}; });
+  return identity(x,
+                  [witness](const auto&, const Tensor& gradient) { return std::vector{gradient}; });
 }
 
 }  // namespace
