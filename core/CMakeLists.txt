@@ -8,7 +8,8 @@ set(ZLIB_USE_STATIC_LIBS ${WIN32})  # One library less to put beside the program
 find_package(ZLIB REQUIRED)
 find_path(TENON_RANDOM123_DIR Random123/philox.h REQUIRED)
 
-tenon_sources(sources autograd c_api config fusion io ops platform plugins reference routing runtime tensor)
+tenon_sources(sources autograd c_api config fusion io nn ops platform plugins reference routing
+              runtime tensor)
 list(FILTER sources EXCLUDE REGEX "/platform/windows/mingw/")  # See cmake/windows.cmake.
 add_library(tenon SHARED ${sources})
 add_library(tenon::tenon ALIAS tenon)

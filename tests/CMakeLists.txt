@@ -62,6 +62,7 @@ tenon_add_test(core core/autograd core/fusion core/ops core/routing core/runtime
 add_subdirectory(doubles)
 add_subdirectory(core/internals)
 tenon_add_test(config core/config core/platform core/plugins)
+tenon_add_test(nn core/nn)
 tenon_add_test(io core/io)
 add_dependencies(io_test double_remote)
 tenon_add_test(cpu_tbb plugins/cpu-tbb)
