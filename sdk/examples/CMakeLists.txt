@@ -1,4 +1,4 @@
-foreach(source batches.cpp embed.c ensemble.cpp fallback.cpp mixed.cpp pipeline.cpp tour.cpp)
+foreach(source batches.cpp digits.cpp embed.c ensemble.cpp fallback.cpp mixed.cpp pipeline.cpp tour.cpp)
   cmake_path(GET source STEM example)
   add_executable(example_${example} ${source})
   target_link_libraries(example_${example} PRIVATE tenon::tenon)
