@@ -34,6 +34,7 @@ const Table& table() {
     add_linalg(*made);
     add_fft(*made);
     add_random(*made);
+    add_nn(*made);
     return made;
   }();
   return *whole;

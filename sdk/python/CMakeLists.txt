@@ -55,7 +55,8 @@ file(WRITE ${metadata}/METADATA "Name: tenon-build-tree\nVersion: ${PROJECT_VERS
 
 set(stubs _functions.pyi linalg.pyi fft.pyi _added_methods.pyi)
 list(TRANSFORM stubs PREPEND ${package}/)
-add_custom_command(OUTPUT ${stubs} DEPENDS tenon_native write_stubs.py ${files}
+set(nn_stub ${package}/nn/_functions.pyi)
+add_custom_command(OUTPUT ${stubs} ${nn_stub} DEPENDS tenon_native write_stubs.py ${files}
                    COMMAND ${TENON_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/write_stubs.py ${package})
 
 add_custom_target(tenon_python ALL DEPENDS ${stubs})
@@ -71,4 +72,5 @@ if(SKBUILD)
   set_property(TARGET tenon PROPERTY VERSION)
   install(TARGETS tenon_native DESTINATION .)
   install(FILES ${stubs} DESTINATION .)
+  install(FILES ${nn_stub} DESTINATION nn)
 endif()

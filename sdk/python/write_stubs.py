@@ -107,6 +107,7 @@ def main(package: Path) -> None:
         "_functions": module_stub(table, ""),
         "linalg": module_stub(table, "linalg"),
         "fft": module_stub(table, "fft"),
+        "nn/_functions": module_stub(table, "nn"),
         "_added_methods": methods_stub(table, package),
     }
     for name, parts in stubs.items():

@@ -25,5 +25,6 @@ void add_positions(Table& table);
 void add_linalg(Table& table);
 void add_fft(Table& table);
 void add_random(Table& table);
+void add_nn(Table& table);
 
 }  // namespace tenon::functions

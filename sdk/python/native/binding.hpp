@@ -86,6 +86,7 @@ auto run(const Body& body, bool may_be_long = true) {
 void bind_boundary(nb::module_& module);
 void bind_tensor(nb::module_& module);
 void bind_functions(nb::module_& module);
+void bind_nn(nb::module_& module);
 void bind_dlpack(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_runtime(nb::module_& module);

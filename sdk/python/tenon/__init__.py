@@ -20,6 +20,8 @@ from tenon import autograd as autograd
 from tenon import fft as fft
 from tenon import integrations as integrations
 from tenon import linalg as linalg
+from tenon import nn as nn
+from tenon import optim as optim
 from tenon import testing as testing
 from tenon._backend import Backend as Backend
 from tenon._backend import get_backend as get_backend

@@ -8,6 +8,7 @@ NB_MODULE(_native, module) {
   bind_tensor(module);
   bind_generator(module);
   bind_functions(module);
+  bind_nn(module);
   bind_dlpack(module);
   bind_files(module);
   bind_runtime(module);
