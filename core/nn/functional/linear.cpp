@@ -49,6 +49,13 @@ Gradients linear_backward(const Context& context, const Tensor& g) {
   return gradients;
 }
 
+/// The gradient is stored before the bias sums it, since the convolution reads it next.
+Tensor with_bias(std::string_view op, const Tensor& y, const Tensor& bias) {
+  return autograd::apply(
+      op, {y, bias}, [&](Context& /*context*/) { return y + bias; },
+      [](const Context& /*context*/, const Tensor& g) { return Gradients{core::computed(g), g}; });
+}
+
 Tensor convolution(std::string_view op, int spatial, const Tensor& x, const Tensor& weight,
                    const Tensor& bias, const ConvolutionOptions& options) {
   const Call call(op, {&x, &weight, &bias}, TENON_SLOT_CONVOLVE);
@@ -60,7 +67,7 @@ Tensor convolution(std::string_view op, int spatial, const Tensor& x, const Tens
   call.check_shape("a bias", bias, {weight.size(0)});
   Tensor y =
       is_batch ? conv(x, weight, options) : squeeze(conv(expand_dims(x), weight, options), 0);
-  return bias.defined() ? std::move(y) + along_channels(bias, spatial) : y;
+  return bias.defined() ? with_bias(call.op(), y, along_channels(bias, spatial)) : y;
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ Tensor offsets_of_maxima(const Windows& windows, const Tensor& padded, const Ten
   const std::int64_t last = windows.taps() - 1;
   Tensor offsets;
   for (std::int64_t tap = last - 1; tap >= 0; --tap) {
-    const Tensor values = windows.tap(padded, tap);
+    const Tensor values = copy(windows.tap(padded, tap));  // Read twice, and so packed once.
     offsets =
         where((values == maxima) | isnan(values), windows.offset(tap),
               offsets.defined() ? Operand(std::move(offsets)) : Operand(windows.offset(last)));
