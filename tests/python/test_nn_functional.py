@@ -94,6 +94,14 @@ def test_large_logits_neither_overflow_nor_lose_digits():
     assert_same(F.softmax([-inf, -inf]), np.array([nan, nan]))
 
 
+def test_layer_norm_loses_no_digits_to_a_large_offset():
+    def weighted(x):
+        return F.layer_norm(x, (3,)) * np.array([1, 5, 2])
+
+    near = np.array([0.0, 1, 2])
+    assert_same(with_gradient(weighted, near + 1e8), with_gradient(weighted, near), rtol=1e-12)
+
+
 def test_gates_saturate_without_nan():
     assert_same(with_gradient(F.sigmoid, [-1e3, 1e3]), (np.array([0.0, 1]), np.zeros(2)))
     for gate in (F.silu, F.gelu, lambda x: F.gelu(x, "tanh")):

@@ -47,7 +47,7 @@ EDGES = [
     edge("max_pool2d", np.ones((1, 5, 5)), 3, 2, 1),
     edge("max_pool2d", np.ones((1, 8, 8)), 4, 2),
     edge("max_pool1d", [[1, nan, 2, 2, -inf, -inf]], 2),
-    edge("layer_norm", [[3, 3, 3], [1e8, 1e8 + 1, 1e8 + 2]], (3,)),
+    edge("layer_norm", [[3, 3, 3], [0, 1e-9, 0]], (3,)),
     pytest.param(Case("embedding", (np.array([0, 2, 2]), Trained(np.eye(3)), 2), {}), id="padding"),
 ]
 
