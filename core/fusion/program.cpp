@@ -46,6 +46,10 @@ Program::Value Program::cast(Value value, DType dtype) {
 }
 
 Program::Value Program::append(const Program& other) {
+  if (instructions_.empty() && labels_.empty()) {
+    *this = other;  // Nothing can be there twice, so a chain of ops grows without searches.
+    return other.result;
+  }
   SmallVector<Value, 128> renamed;
   for (const tenon_instruction& instruction : other.instructions_) {
     const auto dtype = static_cast<DType>(instruction.dtype);

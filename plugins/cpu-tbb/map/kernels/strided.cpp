@@ -23,9 +23,17 @@ struct Run {
 /// An innermost loop shorter than this costs more to start than to run.
 constexpr std::int64_t short_run = 8;
 
+/// Takes the innermost axis off the transfer or, if that is short, the longest.
+Run take_line(Transfer& transfer) {
+  if (transfer[transfer.rank() - 1].size < short_run) {
+    const auto longest = std::ranges::max_element(transfer, {}, &Transfer::Axis::size);
+    std::iter_swap(longest, transfer.end() - 1);
+  }
+  return Run(transfer.pop());
+}
+
 /// Takes two axes off the transfer: the rows, then the columns that the innermost loop walks.
 std::pair<Run, Run> take_plane(Transfer& transfer) {
-  transfer.coalesce();
   const Run columns(transfer.pop());
   if (columns.size >= short_run || transfer.rank() == 0) {
     return {Run(transfer.pop()), columns};
@@ -87,6 +95,26 @@ struct Mover {
     }
   }
 
+  /// Halves the stores that the parts of complex numbers need. Returns how many it has moved.
+  static std::int64_t gather_pairs(std::byte* target, const std::byte* source, Run line) {
+    std::int64_t i = 0;
+    if constexpr (size == 8) {
+      using Pair [[gnu::vector_size(16)]] = std::uint64_t;
+      const auto word = [&](std::int64_t index) {
+        std::uint64_t bits = 0;
+        std::memcpy(&bits, source + (index * line.from * size), size);
+        return bits;
+      };
+      const std::int64_t paired = line.to == 1 ? line.size - 1 : 0;
+#pragma GCC unroll 2
+      for (; i < paired; i += 2) {
+        const Pair pair{word(i), word(i + 1)};
+        std::memcpy(target + (i * size), &pair, sizeof pair);
+      }
+    }
+    return i;
+  }
+
   static void copy_line(std::byte* target, const std::byte* source, Run line) {
     if (line.to == 1 && line.from == 1) {
       std::memmove(target, source, line.size * size);
@@ -94,7 +122,7 @@ struct Mover {
       fill(target, source, line.size);
     } else {
 #pragma GCC unroll 4
-      for (std::int64_t i = 0; i < line.size; ++i) {
+      for (std::int64_t i = gather_pairs(target, source, line); i < line.size; ++i) {
         std::memmove(target + (i * line.to * size), source + (i * line.from * size), size);
       }
     }
@@ -157,9 +185,60 @@ void with_mover(std::int64_t itemsize, const Visitor& visitor) {
   }
 }
 
+/// Copies rows of fewer than `2 * piece` bytes, each as one or two pieces. Strides are in bytes.
+template <std::int64_t piece>
+void copy_short_rows(std::byte* target, const std::byte* source, Run rows, std::int64_t bytes) {
+  if constexpr (piece > 2) {
+    if (bytes < piece) {
+      return copy_short_rows<piece / 2>(target, source, rows, bytes);
+    }
+  }
+  const auto move = [&](std::int64_t row, std::int64_t start) {
+    std::array<std::byte, piece> held;
+    std::memcpy(held.data(), source + (row * rows.from) + start, piece);
+    std::memcpy(target + (row * rows.to) + start, held.data(), piece);
+  };
+#pragma GCC unroll 2
+  for (std::int64_t row = 0; row < rows.size; ++row) {
+    move(row, 0);
+    if (bytes != piece) {
+      move(row, bytes - piece);
+    }
+  }
+}
+
+/// Copies a transfer whose rows are short and contiguous in one pass, where going by columns would
+/// take one for each. False for any other.
+bool copy_if_short_rows(Transfer& transfer, std::byte* target, const std::byte* source,
+                        std::int64_t itemsize) {
+  constexpr std::int64_t largest_piece = 64;
+  if (transfer.rank() < 2) {
+    return false;
+  }
+  const Run columns(transfer[transfer.rank() - 1]);
+  const std::int64_t bytes = columns.size * itemsize;
+  if (columns.to != 1 || columns.from != 1 || bytes >= 2 * largest_piece) {
+    return false;
+  }
+  transfer.pop();
+  Run rows = take_line(transfer);
+  rows.to *= itemsize;
+  rows.from *= itemsize;
+  transfer.for_each([&](const Transfer::Offsets& offsets) {
+    copy_short_rows<largest_piece>(target + (offsets[0] * itemsize),
+                                   source + (offsets[1] * itemsize), rows, bytes);
+  });
+  return true;
+}
+
 }  // namespace
 
 void copy(Transfer& transfer, void* target, const void* source, std::int64_t itemsize) {
+  transfer.coalesce();
+  if (copy_if_short_rows(transfer, static_cast<std::byte*>(target),
+                         static_cast<const std::byte*>(source), itemsize)) {
+    return;
+  }
   const std::pair<Run, Run> plane = take_plane(transfer);
   with_mover(itemsize, [&](auto mover) {
     transfer.for_each([&](const Transfer::Offsets& offsets) {
