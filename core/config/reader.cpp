@@ -193,6 +193,20 @@ class Reader {
     } else {
       read_keyed_by_name(backend);
     }
+    if (lower_case(config_.backend) == "tenon") {
+      choose_as_qphase_does();
+    }
+  }
+
+  /// To QPhase all of Tenon is one backend, whose params `backend` and `device` choose ours.
+  void choose_as_qphase_does() {
+    const auto name = config_.params.extract("backend");
+    config_.backend = name ? name.mapped() : "auto";
+    const auto device = config_.params.find("device");
+    if (lower_case(config_.backend) == "auto" && device != config_.params.end() &&
+        !read_device(device->second).prefix.empty()) {
+      config_.backend = device->second;
+    }
   }
 
   void read_name(const YamlNode& name) {
