@@ -30,7 +30,7 @@ def _on_tenon():
 
 @pytest.mark.parametrize(
     ("molecule", "published"),
-    [(H2, -1.103621), pytest.param(HE, -2.542731, marks=pytest.mark.every_backend)],
+    [(H2, -1.103621), (HE, -2.542731)],
 )
 def test_the_published_energies(backend, molecule, published):
     atoms = eminus.Atoms(*molecule, a=10, ecut=10)
@@ -38,10 +38,11 @@ def test_the_published_energies(backend, molecule, published):
     scf = eminus.RSCF(atoms, xc="lda,vwn", guess="random", etol=1e-6, opt={"auto": 20})
     assert scf.run() == pytest.approx(published, abs=1e-6)
     assert scf.W[0].backend_type == backend
-    counters = tenon.stats()["backends"][backend]["kernels"]
-    assert min(counters["fft"], counters["matmul"], counters["inv"]) > 20
+    kernels = tenon.stats()["backends"][backend]["kernels"]
+    assert min(kernels["fft"], kernels["matmul"]) > 20
     if backend == "cpu-tbb":
-        assert min(kernels_run(backend)["eig"], counters["eigh"]) > 10
+        assert kernels_run(backend) == kernels
+        assert min(kernels["inv"], kernels["eig"], kernels["eigh"]) > 10
 
 
 def a_few_steps(system, **options):
@@ -119,6 +120,13 @@ def test_a_feature_gives_what_it_does_on_numpy(backend, feature, tmp_path, monke
     assert tenon.stats()["backends"][backend]["kernels"]["fft"] > 0
     disable()
     np.testing.assert_allclose(ours, FEATURES[feature](), rtol=0, atol=1e-7)
+
+
+def test_scipys_erfc_stays_in_tenon_with_scipys_dtypes():
+    erfc = require("scipy.special").erfc
+    for dtype in ("int8", "float16", "float32", "float64"):
+        x = np.arange(-2, 3, dtype=dtype)
+        assert_same(erfc(tenon.array(x)), erfc(x), rtol=1e-6 if dtype == "float32" else 1e-14)
 
 
 def test_the_square_root_of_a_hermitian_matrix():

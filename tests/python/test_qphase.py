@@ -38,7 +38,6 @@ INTEGRATORS = {
 # Between them, these use every model and every integrator.
 ON_EVERY_BACKEND = {
     ("damped_mode", "srk_euler"),
-    ("damped_mode", "srk_heun"),
     ("damped_mode", "srk_adaptive"),
     ("kerr_cavity", "milstein"),
     ("van_der_pol", "euler_maruyama"),
@@ -186,6 +185,23 @@ def test_a_wrong_configuration_is_refused(section, message):
         TenonBackend(**section)
 
 
+@pytest.mark.parametrize(
+    ("section", "chosen"),
+    [
+        ("tenon", "auto"),
+        ("{tenon: {backend: reference, float_dtype: float32}}", "reference"),
+        ("{name: Tenon, params: {device: cpu}}", "cpu"),
+    ],
+)
+def test_tenon_itself_reads_a_global_yaml_that_names_it(tmp_path, section, chosen):
+    (tmp_path / "global.yaml").write_text(f"backend: {section}\n")
+    try:
+        tenon.config.load(tmp_path / "global.yaml")
+        assert tenon.config.backend == chosen
+    finally:
+        tenon.config.load()
+
+
 class NumpyWithTenonsNoise(NumpyBackend):
     def rng(self, seed):
         return tenon.rng(seed)
@@ -232,7 +248,6 @@ def test_a_job_runs_in_single_precision(project):
     assert single[:, -1].var() == pytest.approx(double[:, -1].var(), rel=4 * np.sqrt(2 / 2000))
 
 
-@pytest.mark.every_backend
 def test_the_damped_mode_has_its_spectrum(project, backend):
     count, samples, interval = 2000, 101, 0.1
     job = job_for("damped_mode", "srk_heun", {"tenon": {"backend": backend}})

@@ -70,6 +70,8 @@ class TenonBackend(tenon.Backend):
     def asarray(self, obj: ArrayLike, dtype: DTypeLike | None = None) -> Tensor:
         if dtype is not None:
             return super().asarray(obj, self._precise(dtype))
+        if type(obj) is Tensor:  # A dozen times in each step of an integrator.
+            return obj if self._target is None else obj.to_backend(self._target)
         x = super().asarray(obj)
         if self._real is tenon.float64 or x.dtype.kind not in "fc" or hasattr(obj, "dtype"):
             return x
