@@ -26,11 +26,10 @@ Linear::Linear(const VarBuilder& vb, std::int64_t inputs, std::int64_t outputs, 
 
 Tensor Linear::forward(const Tensor& x) const { return linear(x, weight_, bias_); }
 
-template <int SpatialAxes>
-Conv<SpatialAxes>::Conv(const VarBuilder& vb, std::int64_t channels, std::int64_t filters,
-                        const Shape& window, ConvolutionOptions options, bool bias)
+Conv::Conv(int spatial_axes, const VarBuilder& vb, std::int64_t channels, std::int64_t filters,
+           const Shape& window, ConvolutionOptions options, bool bias)
     : Weighted(vb), options_(std::move(options)) {
-  const std::string_view layer = SpatialAxes == 1 ? "Conv1d" : "Conv2d";
+  const std::string_view layer = spatial_axes == 1 ? "Conv1d" : "Conv2d";
   const std::int64_t groups = options_.groups;
   check_size(layer, "a number of channels", channels);
   check_size(layer, "a number of filters", filters);
@@ -39,7 +38,7 @@ Conv<SpatialAxes>::Conv(const VarBuilder& vb, std::int64_t channels, std::int64_
                      channels, filters, groups);
   }
   const Shape filter =
-      core::joined({channels / groups}, for_each_axis(layer, "a window", window, SpatialAxes, 1));
+      core::joined({channels / groups}, for_each_axis(layer, "a window", window, spatial_axes, 1));
   const Init init = Init::fan_in(core::checked_bytes(layer, filter, uint8));
   weight_ = add_parameter(vb, core::joined({filters}, filter), "weight", init);
   if (bias) {
@@ -47,13 +46,9 @@ Conv<SpatialAxes>::Conv(const VarBuilder& vb, std::int64_t channels, std::int64_
   }
 }
 
-template <int SpatialAxes>
-Tensor Conv<SpatialAxes>::forward(const Tensor& x) const {
-  return (SpatialAxes == 1 ? conv1d : conv2d)(x, weight_, bias_, options_);
+Tensor Conv::forward(const Tensor& x) const {
+  return (weight_.rank() == 3 ? conv1d : conv2d)(x, weight_, bias_, options_);
 }
-
-template class Conv<1>;
-template class Conv<2>;
 
 Embedding::Embedding(const VarBuilder& vb, std::int64_t rows, std::int64_t width,
                      std::optional<std::int64_t> padding_idx)
@@ -163,7 +158,7 @@ namespace {
 
 /// `function(x, options...)` as a function of x.
 template <class Function, class... Options>
-std::function<Tensor(const Tensor&)> with(Function function, Options... options) {
+std::function<Tensor(const Tensor&)> with(Function function, const Options&... options) {
   return [=](const Tensor& x) { return function(x, options...); };
 }
 

@@ -9,7 +9,7 @@ namespace tenon::optim {
 namespace {
 
 /// Periods are at least 1, and nothing is negative.
-const Settings& checked_schedule(std::string_view name, const Settings& settings) {
+void check_schedule(std::string_view name, const Settings& settings) {
   for (const auto& [key, value] : settings) {
     const int least = key == "step_size" || key == "T_max" ? 1 : 0;
     if (!(value >= least) || std::isinf(value)) {
@@ -17,7 +17,6 @@ const Settings& checked_schedule(std::string_view name, const Settings& settings
                              value);
     }
   }
-  return settings;
 }
 
 }  // namespace
@@ -25,7 +24,7 @@ const Settings& checked_schedule(std::string_view name, const Settings& settings
 Schedule::Schedule(std::string_view name, Optimizer& optimizer, Settings settings)
     : name_(name), optimizer_(&optimizer), settings_(std::move(settings)) {
   settings_["last_epoch"] = 0;
-  checked_schedule(name_, settings_);
+  check_schedule(name_, settings_);
   note_initial_rates();
 }
 
@@ -62,7 +61,8 @@ void Schedule::load_state_dict(const nn::StateDict& source) {
   Settings loaded = settings_;
   auto entry = targets.cbegin();
   read_settings(entry, loaded);
-  settings_ = checked_schedule(name_, loaded);
+  check_schedule(name_, loaded);
+  settings_ = std::move(loaded);
 }
 
 StepLR::StepLR(Optimizer& optimizer, std::int64_t step_size, double gamma)

@@ -30,20 +30,29 @@ class TENON_API Linear : public Weighted {
 };
 
 /// `Conv2d(vb, 1, 16, {3}, {.padding = {1}})`. The window has one length, or one for each axis.
-template <int SpatialAxes>
 class TENON_API Conv : public Weighted {
  public:
-  Conv(const VarBuilder& vb, std::int64_t channels, std::int64_t filters, const Shape& window,
-       ConvolutionOptions options = {}, bool bias = true);
   [[nodiscard]] Tensor forward(const Tensor& x) const override;
+
+ protected:
+  Conv(int spatial_axes, const VarBuilder& vb, std::int64_t channels, std::int64_t filters,
+       const Shape& window, ConvolutionOptions options, bool bias);
 
  private:
   ConvolutionOptions options_;
 };
-extern template class Conv<1>;
-extern template class Conv<2>;
-using Conv1d = Conv<1>;
-using Conv2d = Conv<2>;
+
+struct TENON_API Conv1d : Conv {
+  Conv1d(const VarBuilder& vb, std::int64_t channels, std::int64_t filters, const Shape& window,
+         const ConvolutionOptions& options = {}, bool bias = true)
+      : Conv(1, vb, channels, filters, window, options, bias) {}
+};
+
+struct TENON_API Conv2d : Conv {
+  Conv2d(const VarBuilder& vb, std::int64_t channels, std::int64_t filters, const Shape& window,
+         const ConvolutionOptions& options = {}, bool bias = true)
+      : Conv(2, vb, channels, filters, window, options, bias) {}
+};
 
 class TENON_API Embedding : public Weighted {
  public:

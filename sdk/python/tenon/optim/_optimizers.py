@@ -70,7 +70,7 @@ class Optimizer:
 
     def add_param_group(self, param_group: Mapping[str, Any]) -> None:
         settings = _native_settings({**self.defaults, **param_group})
-        fixed = {key: settings.pop(key) for key in ("params", "name") if key in settings}
+        fixed: dict[str, Any] = {k: settings.pop(k) for k in ("params", "name") if k in settings}
         fixed["params"] = _tensors(fixed["params"])
         if self.param_groups:
             self._native.add_group(fixed["params"], settings)
