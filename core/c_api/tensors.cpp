@@ -13,7 +13,7 @@ tenon_status make_number(Scalar value, tenon_tensor** result,
 }
 
 /// `index` on one axis. The ellipsis keeps even a single element a view.
-Tensor along(std::string_view op, const Tensor& x, std::int64_t axis, Index index) {
+Tensor along(std::string_view op, const Tensor& x, std::int64_t axis, const Index& index) {
   std::vector<Index> indices(core::checked_axis(op, axis, x.rank()), slice());
   indices.insert(indices.end(), {index, ellipsis});
   return x.at(indices);
