@@ -20,6 +20,10 @@ class Packed {
   static void run(Pool& pool, const Gemm<T>& gemm) {
     const int64_t k = gemm.a.columns;
     const int64_t depth = divide_up(k, divide_up(k, max_depth));
+    if (suits_flipping(gemm)) {
+      run_flipped<vectors>(pool, gemm, depth);
+      return;
+    }
     const int64_t columns = std::min(round_up(gemm.c.columns, width), max_columns);
     const Scratch<T> panels(pool, depth * columns);
     for (int64_t column = 0; column < gemm.c.columns; column += columns) {
@@ -44,6 +48,63 @@ class Packed {
   static constexpr int64_t max_depth = 256;
   static constexpr int64_t max_band = 4 * height;
   static constexpr int64_t max_columns = packed_row_bytes / sizeof(T);
+
+  /// Few rows times a transposed b, as in a layer of a network, do not repay transposing b.
+  static bool suits_flipping(const Gemm<T>& gemm) {
+    constexpr int64_t cached_size = (512 << 10) / sizeof(T);
+    return gemm.update == Update::assign && gemm.b.row_stride == 1 && gemm.c.rows <= width &&
+           gemm.c.columns >= std::max<int64_t>(2 * gemm.c.rows, height) &&
+           gemm.a.columns <= cached_size / round_up(gemm.c.rows, lanes);
+  }
+
+  /// Computes the transpose of c, so that a is packed and b is read in place. Each element is the
+  /// same sum in the same order.
+  template <int tile_vectors>
+  static void run_flipped(Pool& pool, const Gemm<T>& gemm, int64_t depth) {
+    constexpr int64_t padded = tile_vectors * lanes;
+    if constexpr (tile_vectors > 1) {
+      if (gemm.c.rows <= padded - lanes) {
+        run_flipped<tile_vectors - 1>(pool, gemm, depth);
+        return;
+      }
+    }
+    const Matrix<const T> b = transposed(gemm.b);
+    const Scratch<T> memory(pool, (b.columns + b.rows) * padded);
+    const Matrix<T> panel = row_major(memory.data(), b.columns, padded);
+    const Matrix<T> sums{panel.data + (b.columns * padded), b.rows, gemm.c.rows, padded, 1};
+    for (int64_t step = 0; step < b.columns; ++step) {
+      hn::Store(hn::Zero(D{}), D{}, &panel(step, padded - lanes));
+    }
+    copy_matrix(transposed(gemm.a), panel);
+    // The last strip overlaps the one before it.
+    const auto strip = [&](int64_t row) { return std::min(row, b.rows - height); };
+    for (int64_t row = 0; row < b.rows; row += height) {
+      for (int64_t step = 0; step < b.columns; step += depth) {
+        multiply_flipped<tile_vectors>(
+            window(b, strip(row), step, height, depth), &b(strip(row + height), step),
+            &panel(step, 0), &sums(strip(row), 0), step == 0 ? Update::assign : Update::add);
+      }
+    }
+    copy_matrix(read_only(transposed(sums)), gemm.c);
+  }
+
+  /// Fetches the strip at `next` on its way.
+  template <int tile_vectors>
+  static HWY_NOINLINE void multiply_flipped(Matrix<const T> strip, const T* next, const T* panel,
+                                            T* sums, Update update) {
+    Tile<T, D, height, tile_vectors> tile;
+    for (int64_t first = 0; first < strip.columns; first += line) {
+#pragma GCC unroll 8
+      for (int row = 0; row < height; ++row) {
+        hwy::Prefetch(next + (row * strip.row_stride) + first);
+      }
+      const int64_t end = std::min(first + line, strip.columns);
+      for (int64_t step = first; step < end; ++step) {
+        tile.add(strip.data + step, strip.row_stride, panel + (step * tile_vectors * lanes));
+      }
+    }
+    tile.write(sums, tile_vectors * lanes, update);
+  }
 
   /// Into panels of `width` columns, each row-major and padded with zeros.
   static void pack_b(Matrix<const T> b, T* panels) {

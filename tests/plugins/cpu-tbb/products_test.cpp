@@ -36,19 +36,22 @@ struct Contraction {
 };
 
 const std::vector<Contraction> contractions{
-    {"tij,tjk->tik", {37, 3, 3}, {37, 3, 3}},          // narrower than a vector
-    {"tm,mk->tk", {4101, 8}, {8, 21}},                 // overlapping vectors, several tasks
-    {"m,mk->k", {150}, {150, 1025}},                   // one row, with a last piece of one column
-    {"tm,km->tk", {50, 9}, {11, 9}},                   // b is copied into rows
-    {"tm,mk->tk", {50, 300}, {300, 3}},                // b is copied into columns
-    {"tm,mk->kt", {50, 9}, {9, 11}},                   // the operands change places
-    {"tnm,tm->tn", {3001, 5, 19}, {3001, 19}},         // dots with a tail
-    {"tm,tm->t", {103, 3}, {103, 3}},                  // dots shorter than a vector
-    {"ijt,jkt->ikt", {5, 3, 43}, {3, 2, 43}},          // the batch is innermost
-    {"ij,ij->", {7, 3001}, {7, 3001}},                 // one sum, cut into runs with a remainder
-    {"tmk,tkn->tmn", {2, 25, 8300}, {2, 8300, 6}},     // runs of a packed product
-    {"mk,kn->mn", {61, 270}, {270, 275}},              // packed, with edges and several blocks
-    {"km,nk->mn", {270, 61}, {275, 270}},              // the same from transposes
+    {"tij,tjk->tik", {37, 3, 3}, {37, 3, 3}},       // narrower than a vector
+    {"tm,mk->tk", {4101, 8}, {8, 21}},              // overlapping vectors, several tasks
+    {"m,mk->k", {150}, {150, 1025}},                // one row, with a last piece of one column
+    {"tm,km->tk", {50, 9}, {11, 9}},                // b is copied into rows
+    {"tm,mk->tk", {50, 300}, {300, 3}},             // b is copied into columns
+    {"tm,mk->kt", {50, 9}, {9, 11}},                // the operands change places
+    {"tnm,tm->tn", {3001, 5, 19}, {3001, 19}},      // dots with a tail
+    {"tm,tm->t", {103, 3}, {103, 3}},               // dots shorter than a vector
+    {"ijt,jkt->ikt", {5, 3, 43}, {3, 2, 43}},       // the batch is innermost
+    {"ij,ij->", {7, 3001}, {7, 3001}},              // one sum, cut into runs with a remainder
+    {"tmk,tkn->tmn", {2, 25, 8300}, {2, 8300, 6}},  // runs of a packed product
+    {"mk,kn->mn", {61, 270}, {270, 275}},           // packed, with edges and several blocks
+    {"km,nk->mn", {270, 61}, {275, 270}},           // the same from transposes
+    {"mk,nk->mn", {9, 270}, {131, 270}},            // few rows, so b is read in place
+    {"km,nk->mn", {70, 45}, {263, 70}},             // the same in several vectors
+    {"mk,nk->mn", {40, 300}, {130, 300}},           // but not in the narrow tile that threads cut
     {"aimk,bikn->aibmn", {2, 3, 4, 5}, {3, 3, 5, 6}},  // several outer axes
 };
 
