@@ -1,58 +1,19 @@
 // Reading and writing by index, on gather and scatter.
 #include "ops/take.hpp"
 
-#include <algorithm>
 #include <tenon/arrange.hpp>
 #include <tenon/creation.hpp>
-#include <tenon/elementwise.hpp>
-#include <tenon/reductions.hpp>
 #include <tenon/views.hpp>
 
 #include "autograd/record.hpp"
 #include "ops/checks.hpp"
+#include "ops/index/positions.hpp"
 #include "ops/kernels.hpp"
 #include "support/errors.hpp"
 
 namespace tenon {
 namespace core {
 namespace {
-
-/// The least and the greatest index. Where they are on the host, no backend is needed for that.
-template <class Integer>
-std::pair<Integer, Integer> extremes(const Tensor& indices) {
-  if (data(indices).storage->resident() != nullptr) {
-    return {min(indices).item<Integer>(), max(indices).item<Integer>()};
-  }
-  const auto [least, greatest] = std::ranges::minmax(indices.to_vec<Integer>());
-  return {least, greatest};
-}
-
-/// The indices as a kernel wants them: int64, in range and not negative.
-Tensor checked_positions(const Request& request, const Tensor& indices, std::int64_t size) {
-  if (indices.numel() == 0) {
-    return asarray(indices, int64);
-  }
-  if (!is_integer(indices.dtype())) {
-    fail<DTypeError>("{}: expected integer indices, got {}", request.op(), indices.dtype());
-  }
-  const auto refuse = [&](auto index) {
-    fail<IndexError>("{}: index {} is out of range for an axis of length {}", request.op(), index,
-                     size);
-  };
-  if (indices.dtype() == uint64) {
-    const std::uint64_t greatest = extremes<std::uint64_t>(indices).second;
-    if (greatest >= static_cast<std::uint64_t>(size)) {
-      refuse(greatest);
-    }
-    return astype(indices, int64);
-  }
-  const Tensor wide = asarray(indices, int64);
-  const auto [least, greatest] = extremes<std::int64_t>(wide);
-  if (least < -size || greatest >= size) {
-    refuse(least < -size ? least : greatest);
-  }
-  return least < 0 ? where(wide < 0, wide + size, wide) : wide;
-}
 
 /// What `take` gives and `put` is given, in the user's terms and the kernel's.
 struct Selection {
@@ -65,7 +26,7 @@ struct Selection {
     Shape flat = x.shape();
     line[axis] = flat[axis] = indices.numel();
     positions =
-        broadcast_to(reshape(checked_positions(request, indices, x.shape()[axis]), line), flat);
+        broadcast_to(reshape(positions_within(request.op(), indices, x.shape()[axis]), line), flat);
   }
 
   int axis;
@@ -164,7 +125,7 @@ Tensor take_along_axis(const Tensor& x, const Tensor& indices, std::int64_t axis
   core::broadcast_with(request.op(), shape, indices.shape());
   Shape source_shape = shape;
   source_shape[along] = x.shape()[along];
-  const Tensor positions = core::checked_positions(request, indices, x.shape()[along]);
+  const Tensor positions = core::positions_within(request.op(), indices, x.shape()[along]);
   return core::gather(request, broadcast_to(x, source_shape), broadcast_to(positions, shape),
                       along);
 }

@@ -85,8 +85,7 @@ class Contraction {
       const Factor b = std::exchange(factors_[right], {});
       factors_.push_back(contract(a, b));
     }
-    const Tensor result = arranged(factors_.back(), subscripts_.output);
-    return data(result).storage == data(operands.front()).storage ? copy(result) : result;
+    return arranged(factors_.back(), subscripts_.output);
   }
 
  private:

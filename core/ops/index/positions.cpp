@@ -25,9 +25,10 @@ Tensor wide_integers(std::string_view op, const Tensor& integers) {
 }
 
 std::pair<std::int64_t, std::int64_t> least_and_greatest(const Tensor& integers) {
-  // For a few, one copy is quicker than two kernels.
+  // For a few, one copy is quicker than two kernels. Nor is a device worth a journey and a wait.
   constexpr std::int64_t few = 1024;
-  if (integers.numel() > few) {
+  if (integers.numel() > few &&
+      (data(integers).storage->resident() != nullptr || integers.device() == "cpu")) {
     return {min(integers).item<std::int64_t>(), max(integers).item<std::int64_t>()};
   }
   const std::vector<std::int64_t> values = integers.to_vec<std::int64_t>();
@@ -43,8 +44,11 @@ Tensor positions_within(std::string_view op, const Tensor& indices, std::int64_t
   }
   const auto [least, greatest] = least_and_greatest(wide);
   if (least < -size || greatest > (allows_end ? size : size - 1)) {
-    fail<IndexError>("{}: index {} is out of range for an axis of length {}", op,
-                     least < -size ? least : greatest, size);
+    // `wide` has cut the greatest uint64 short.
+    const std::string index = indices.dtype() == uint64
+                                  ? std::to_string(max(indices).item<std::uint64_t>())
+                                  : std::to_string(least < -size ? least : greatest);
+    fail<IndexError>("{}: index {} is out of range for an axis of length {}", op, index, size);
   }
   return least < 0 ? where(wide < 0, wide + size, wide) : wide;
 }

@@ -17,8 +17,8 @@ TENON_API Tensor matmul(const Tensor& a, const Tensor& b);
 TENON_API void matmul(const Tensor& a, const Tensor& b, const Tensor& out);
 
 /// NumPy's einsum, with ellipses, repeated labels and implicit output, contracted pair by pair in
-/// an optimised order. The result never views an operand. Throws ValueError for malformed
-/// subscripts, and ShapeError if they do not fit the operands.
+/// an optimised order. One operand of numbers with nothing summed gives a view. Throws ValueError
+/// for malformed subscripts, and ShapeError if they do not fit the operands.
 TENON_API Tensor einsum(std::string_view subscripts, const std::vector<Tensor>& operands);
 
 template <std::same_as<Tensor>... More>

@@ -47,7 +47,7 @@ TEST_CASE("a bad axis or index is named") {
   CHECK_ERROR(x[slice(0, 1, 0)], ValueError, "step");
   CHECK_ERROR(take(x, array({1, 3}), 0), IndexError, "index 3 is out of range");
   CHECK_ERROR(take(x, array({~std::uint64_t{0}})), IndexError, "18446744073709551615");
-  CHECK_ERROR(take(x, array({1.0})), DTypeError, "integer indices");
+  CHECK_ERROR(take(x, array({1.0})), DTypeError, "expected integers");
   CHECK_ERROR(put(x, array({0, -13}), 7), IndexError, "index -13");
   CHECK(identical(x, counting({3, 4})));
 }
