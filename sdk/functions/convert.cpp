@@ -132,6 +132,7 @@ std::string enclosed(std::string_view before, std::string_view text, std::string
 Sequence& items_of(Value& value) {
   if (const Tensor* tensor = value.get<Tensor>(); tensor != nullptr && tensor->rank() > 0) {
     Sequence rows;
+    rows.reserve(tensor->size(0));
     for (std::int64_t row = 0; row < tensor->size(0); ++row) {
       rows.push_back({(*tensor)[{row, ellipsis}]});
     }

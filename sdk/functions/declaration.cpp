@@ -67,7 +67,9 @@ void Function::declare(std::string_view declaration,
   if (head.size() < declaration.size()) {
     const std::string_view tail = declaration.substr(head.size() + arrow.size());
     result_ = tail.substr(0, tail.find('('));
-    fields_ = in_parentheses(tail);
+    if (result_.size() < tail.size()) {
+      fields_ = in_parentheses(tail);
+    }
   }
   names_ = split(head.substr(0, head.find('(')), '|');
 

@@ -119,7 +119,12 @@ Tensor to_tensor(Value& value, std::optional<DType> dtype) {
   if (value.get<Sequence>() == nullptr) {
     mismatch("a tensor", value);
   }
-  return asarray(stack(to<std::vector<Tensor>>(value)), dtype);
+  // Each in the dtype that is wanted, so that integers are checked and stay exact.
+  std::vector<Tensor> rows;
+  for (Value& item : *value.get<Sequence>()) {
+    rows.push_back(to_tensor(item, dtype));
+  }
+  return stack(rows);
 }
 
 Tensor to_indices(Value& value) {

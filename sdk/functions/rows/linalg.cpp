@@ -1,5 +1,7 @@
 #include <tenon/decompositions.hpp>
+#include <tenon/elementwise.hpp>
 #include <tenon/linalg.hpp>
+#include <tenon/manipulation.hpp>
 #include <tenon/matrices.hpp>
 #include <tenon/norms.hpp>
 #include <tenon/products.hpp>
@@ -15,6 +17,14 @@ using MaybeOperand = std::optional<Operand>;
 
 bool is_upper(std::string_view uplo) {
   return choice_among("UPLO", uplo, {"L", "U", "l", "u"}) % 2 != 0;
+}
+
+/// With `hermitian`, only the lower triangle counts.
+Tensor matrices_in(const Tensor& x, bool hermitian) {
+  if (!hermitian || x.rank() < 2) {
+    return x;
+  }
+  return tril(x) + conj(matrix_transpose(tril(x, -1)));
 }
 
 std::optional<NormOrder> norm_order(Value& value) {
@@ -97,7 +107,8 @@ void add_decompositions(Table& table) {
       "linalg.svd(x|a, full_matrices=True, compute_uv=True, hermitian=False) -> SVDResult(U, S, "
       "Vh)",
       "The singular values and vectors, with U diag(S) Vh = x. Without compute_uv, S alone.",
-      [](const Tensor& x, bool full_matrices, bool compute_uv, bool /*hermitian*/) {
+      [](const Tensor& given, bool full_matrices, bool compute_uv, bool hermitian) {
+        const Tensor x = matrices_in(given, hermitian);
         if (!compute_uv) {
           return value_of(svdvals(x));
         }
@@ -110,10 +121,11 @@ void add_decompositions(Table& table) {
 void add_inverses(Table& table) {
   table.add("linalg.solve(x1|x|a, x2|b)", "The y with x1 y = x2.", solve);
   table.add("linalg.inv(x|a)", "The inverse.", inv);
-  table.add(
-      "linalg.pinv(x|a, rtol|rcond=None, hermitian=False)",
-      "The pseudo-inverse, without the singular values up to rtol times the greatest.",
-      [](const Tensor& x, const MaybeOperand& rtol, bool /*hermitian*/) { return pinv(x, rtol); });
+  table.add("linalg.pinv(x|a, rtol|rcond=None, hermitian=False)",
+            "The pseudo-inverse, without the singular values up to rtol times the greatest.",
+            [](const Tensor& x, const MaybeOperand& rtol, bool hermitian) {
+              return pinv(matrices_in(x, hermitian), rtol);
+            });
   table.add(
       "linalg.lstsq(a, b, rcond=None) -> LstsqResult(x, residuals, rank, s)",
       "The shortest x that minimises |b - a x|, its residuals, and a's rank and singular values.",
@@ -148,8 +160,9 @@ void add_matrix_functions(Table& table) {
   table.add("linalg.expm(x|a|A)", "The matrix exponential.", expm);
   table.add("linalg.matrix_rank(x|A, tol=None, hermitian=False, *, rtol=None)",
             "How many singular values exceed tol, or rtol times the greatest.",
-            [](const Tensor& x, const MaybeOperand& tol, bool /*hermitian*/,
-               const MaybeOperand& rtol) { return matrix_rank(x, rtol, tol); });
+            [](const Tensor& x, const MaybeOperand& tol, bool hermitian, const MaybeOperand& rtol) {
+              return matrix_rank(matrices_in(x, hermitian), rtol, tol);
+            });
 }
 
 void add_norms(Table& table) {

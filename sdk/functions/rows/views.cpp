@@ -7,12 +7,15 @@
 namespace tenon::functions {
 namespace {
 
-bool is_column_major(std::string_view op, std::string_view order) {
+bool is_column_major(std::string_view op, const Tensor& x, std::string_view order) {
+  if ((order == "A" || order == "K") && x.is_contiguous()) {
+    return false;
+  }
   return choice_among(std::string(op) + ": order", order, {"C", "F"}) == 1;
 }
 
 Tensor reshaped(const Tensor& x, Shape shape, std::string_view order, std::optional<bool> copy) {
-  if (order != "C" && is_column_major("reshape", order)) {
+  if (order != "C" && is_column_major("reshape", x, order)) {
     std::ranges::reverse(shape);
     return transpose(reshaped(transpose(x), shape, "C", copy));
   }
@@ -68,11 +71,11 @@ void add_shapes(Table& table) {
             reshaped);
   table.add("ravel(x|a, order='C')", "The elements on one axis: a view if x is contiguous.",
             [](const Tensor& x, std::string_view order) {
-              return ravel(is_column_major("ravel", order) ? transpose(x) : x);
+              return ravel(is_column_major("ravel", x, order) ? transpose(x) : x);
             });
   table.add("flatten(x|a, order='C')", "A copy of the elements on one axis.",
             [](const Tensor& x, std::string_view order) {
-              return flatten(is_column_major("flatten", order) ? transpose(x) : x);
+              return flatten(is_column_major("flatten", x, order) ? transpose(x) : x);
             });
   table.add("ascontiguousarray(x|a, dtype=None)", "x in row-major order, copied only if need be.",
             [](Value& x, MaybeDType dtype) { return ascontiguousarray(to_tensor(x, dtype)); });
@@ -113,10 +116,10 @@ void add_views(Table& table) {
   table.add("real(x|val)", "A view of the real parts.", real);
   table.add("imag(x|val)", "A view of the imaginary parts.", imag);
   table.add("unstack(x, *, axis=0)", "One view for each position along an axis.", unstack);
-  table.add("split(x|ary, indices_or_sections, axis=0)",
+  table.add("split(x|ary, indices_or_sections, axis=0) -> list[Tensor]",
             "Views of equal sections of an axis, or of the parts between some positions.",
             pieces_of<split>);
-  table.add("array_split(x|ary, indices_or_sections, axis=0)",
+  table.add("array_split(x|ary, indices_or_sections, axis=0) -> list[Tensor]",
             "As split, with sections whose lengths may differ by one.", pieces_of<array_split>);
   table.add("sliding_window_view(x, window_shape, axis=None)",
             "A read-only view of every window, along new last axes.", sliding_window_view);

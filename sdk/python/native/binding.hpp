@@ -19,6 +19,8 @@ struct TensorObject {
   PyObject head;
   Tensor tensor;
   PyObject* weak_references;
+  /// It stands where NumPy has a scalar, so `s += 1` makes a new tensor. Other 0-d ones are arrays.
+  bool is_scalar;
 };
 
 /// `tenon.Tensor`. It is a plain heap type, for speed: add to it with `nb::setattr`.
@@ -33,6 +35,8 @@ inline Tensor* tensor_in(nb::handle object) {
 
 /// None for a tensor that holds nothing.
 nb::object to_python(Tensor tensor, PyTypeObject* type = tensor_type);
+/// For what was computed or picked: a scalar if it is 0-d.
+nb::object to_result(Tensor tensor);
 nb::object to_python(DType dtype);
 nb::object to_python(const Shape& shape);
 

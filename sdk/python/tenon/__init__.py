@@ -90,6 +90,7 @@ __array_api_version__ = _methods.API_VERSIONS[-1]
 __array_namespace_info__ = _NamespaceInfo
 
 bool = bool_
-double, cdouble, intp = float64, complex128, int64
+half, single, double, csingle, cdouble = float16, float32, float64, complex64, complex128
+intc, int_, intp, uint = int32, int64, int64, uint64
 ndarray = Tensor
 newaxis = None

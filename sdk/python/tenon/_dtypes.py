@@ -48,7 +48,8 @@ class DType:
     def __call__(self, values: ArrayLike = 0) -> Tensor:
         import tenon
 
-        return tenon.asarray(values, self)
+        made = tenon.asarray(values, self)
+        return made[()] if made.ndim == 0 else made
 
     def __eq__(self, other: Any) -> bool:
         if type(other) is DType:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tenon import _dtypes, _functions, _native, _table
+from tenon import _dtypes, _functions, _table
 from tenon._introspection import can_cast
 from tenon._native import Function, Tensor
 
@@ -17,15 +17,12 @@ _MAKERS = {"array", "asarray", "arange", "linspace", "eye", "empty", "zeros", "o
 _MAKERS |= {"empty_like", "zeros_like", "ones_like", "full_like"}
 
 
-def _is_harmless(function: Function, args: list[Any], keyword: str, value: Any) -> bool:
+def _is_harmless(function: Function, keyword: str, value: Any) -> bool:
     if value is None or keyword in _HINTS or value is _DEFAULTS.get(keyword):
         return True
-    if keyword == "order" and value in ("K", "A"):
-        shows_layout = function.__name__ in ("ravel", "reshape")
-        return not shows_layout or (bool(args) and _native.Tensor(args[0]).is_contiguous)
     if keyword == "casting":
         return value == "unsafe" or (value == "same_kind" and function.__name__ != "astype")
-    return (keyword == "order" and value == "C") or (keyword == "kind" and value in _SORTS)
+    return (keyword == "order" and value in ("K", "A")) or (keyword == "kind" and value in _SORTS)
 
 
 def _target(out: object) -> Tensor:
@@ -69,7 +66,10 @@ def call(function: Function, args: list[Any], kwargs: dict[str, Any]) -> Any:
     out = extras.pop("out", None)
     outs = out if isinstance(out, tuple) else (out,)
     has_out = any(each is not None for each in outs)
-    extras = {k: v for k, v in extras.items() if not _is_harmless(function, args, k, v)}
+    extras = {k: v for k, v in extras.items() if not _is_harmless(function, k, v)}
+    is_row_major = extras.get("order") == "C"
+    if is_row_major:
+        del extras["order"]
 
     is_elementwise = function.is_elementwise and not kwargs
     if is_elementwise and has_out and not extras and casting == "same_kind" and len(outs) == 1:
@@ -92,6 +92,10 @@ def call(function: Function, args: list[Any], kwargs: dict[str, Any]) -> Any:
         result = _in_dtype(function, args, _dtypes.dtype(dtype), casting)
     if is_checked_cast and not can_cast(Tensor(args[0]), result.dtype, casting=casting):
         raise TypeError(f"astype: the cast to {result.dtype} is not {casting!r}")
+    if is_row_major and isinstance(result, Tensor) and not result.is_contiguous:
+        if kwargs.get("copy") is False and function.__name__ != "astype":
+            raise ValueError(f"{function.__name__}: copy is False, and order='C' needs a copy")
+        result = result.copy()
     if ndmin:
         result = result[(None,) * (ndmin - result.ndim) + (...,)]
     if is_leaf:

@@ -122,16 +122,31 @@ def __dlpack_device__(self: Tensor) -> tuple[int, int]:
     return _native.dlpack_device(self)
 
 
+def _number(x: Tensor) -> Any:
+    if x.ndim != 0:
+        raise TypeError(f"only a 0-d tensor is a number, got shape {x.shape}; see item()")
+    return x.item()
+
+
 @method_of(Tensor)
 def __complex__(self: Tensor) -> complex:
-    if self.ndim != 0:
-        raise TypeError(f"only a 0-d tensor is a number, got shape {self.shape}; see item()")
-    return complex(self.item())
+    return complex(_number(self))
 
 
 @method_of(Tensor)
 def __round__(self: Tensor, ndigits: int | None = None) -> Any:
-    return round(float(self)) if ndigits is None else _table.FUNCTIONS["round"](self, ndigits)
+    return round(_number(self)) if ndigits is None else _table.FUNCTIONS["round"](self, ndigits)
+
+
+@method_of(Tensor)
+def __trunc__(self: Tensor) -> int:
+    return int(self)
+
+
+@method_of(Tensor)
+def is_integer(self: Tensor) -> bool:
+    """Whether a 0-d tensor holds a whole number."""
+    return float(self).is_integer()
 
 
 @method_of(Tensor)

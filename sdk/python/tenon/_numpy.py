@@ -26,6 +26,13 @@ _WRITERS = {"save", "savez", "savez_compressed"}
 _FROM_SCIPY = ("erf", "erfc")
 
 
+def _pinv(a: Any, rcond: Any = None, hermitian: bool = False, **options: Any) -> Any:
+    """NumPy's default cutoff is not the standard's."""
+    if rcond is not None or "rtol" not in options:
+        options["rcond"] = 1e-15 if rcond is None else rcond
+    return _table.FUNCTIONS["linalg.pinv"](a, hermitian=hermitian, **options)
+
+
 _native.forwards.update(
     {
         np.shape: _introspection.shape,
@@ -35,6 +42,7 @@ _native.forwards.update(
         np.isrealobj: _introspection.isrealobj,
         np.can_cast: lambda from_, to, casting="safe": _introspection.can_cast(from_, to, casting),
         np.result_type: lambda *given: _introspection.result_type(*given).dtype,
+        np.linalg.pinv: _pinv,
         np.save: _files.save_as_numpy,
         np.savez: _files.savez,
         np.savez_compressed: _files.savez_compressed,
@@ -83,6 +91,7 @@ class _Fallback:
         # Work on memory of NumPy's is never fused, so only a view stays there.
         is_view = any(np.may_share_memory(result, array) for array, _ in self.lent)
         tensor = _functions.asarray(result, copy=None if is_view else True)
+        tensor = tensor[()] if isinstance(result, np.generic) else tensor
         return tensor if self.device == "cpu" else tensor.to_backend(self.device)
 
 
@@ -168,6 +177,9 @@ def array_function(
 
 
 def _add_at(x: Any, key: Any, values: Any) -> None:
+    # NumPy rounds each sum, and `add_at` each term.
+    if Tensor(x).dtype.kind in "iub" and Tensor(values).dtype.kind in "fc":
+        raise TypeError("expected integers to add to integers")
     _functions.add_at(x, *(key if isinstance(key, tuple) else (key,)), values=values)
 
 

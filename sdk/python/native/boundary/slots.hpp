@@ -49,6 +49,16 @@ PyType_Slot slot(int number, Function* function) {
 /// A name from one of the package's modules, which hold the rare and slow cases.
 nb::object from_package(const char* module, const char* name);
 
+/// It borrows from the string. A lone surrogate raises UnicodeEncodeError.
+inline std::string_view text_in(nb::handle string) {
+  Py_ssize_t size = 0;
+  const char* text = PyUnicode_AsUTF8AndSize(string.ptr(), &size);
+  if (text == nullptr) {
+    throw nb::python_error();
+  }
+  return {text, static_cast<std::size_t>(size)};
+}
+
 inline std::string path_in(const nb::bytes& path) {
   if (std::strlen(path.c_str()) != path.size()) {
     raise(PyExc_ValueError, "expected a path, got one with a null byte in it");
@@ -58,6 +68,10 @@ inline std::string path_in(const nb::bytes& path) {
 
 inline const Tensor& self_of(PyObject* self) {
   return reinterpret_cast<TensorObject*>(self)->tensor;
+}
+
+inline bool is_scalar(nb::handle object) {
+  return tensor_in(object) != nullptr && reinterpret_cast<TensorObject*>(object.ptr())->is_scalar;
 }
 
 /// Beside work on this many elements, handing the GIL over and taking it back costs little.

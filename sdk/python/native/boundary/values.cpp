@@ -65,12 +65,7 @@ Value Reader::read(nb::handle object, int depth) {
     return Number::of_real(PyFloat_AS_DOUBLE(given));
   }
   if (PyUnicode_Check(given)) {
-    Py_ssize_t size = 0;
-    const char* text = PyUnicode_AsUTF8AndSize(given, &size);
-    if (text == nullptr) {
-      throw nb::python_error();
-    }
-    return std::string_view(text, size);
+    return text_in(object);
   }
   if (PyTuple_Check(given) || PyList_Check(given)) {
     return read_items(object, depth);
@@ -177,14 +172,14 @@ void Reader::fit_huge_integers(Value& value) const {
   }
 }
 
-nb::object to_python(Value& value) {
+nb::object to_python(Value& value, bool has_scalars) {
   if (Tensor* tensor = value.get<Tensor>()) {
-    return to_python(std::move(*tensor));
+    return has_scalars ? to_result(std::move(*tensor)) : to_python(std::move(*tensor));
   }
   if (Sequence* items = value.get<Sequence>()) {
     nb::object tuple = checked(PyTuple_New(std::ssize(*items)));
     for (Py_ssize_t place = 0; place < std::ssize(*items); ++place) {
-      PyTuple_SET_ITEM(tuple.ptr(), place, to_python((*items)[place]).release().ptr());
+      PyTuple_SET_ITEM(tuple.ptr(), place, to_python((*items)[place], has_scalars).release().ptr());
     }
     return tuple;
   }

@@ -37,7 +37,8 @@ class Reader {
   bool has_inexact_ = false;
 };
 
-nb::object to_python(functions::Value& value);
+/// With `has_scalars`, its tensors go through `to_result`.
+nb::object to_python(functions::Value& value, bool has_scalars);
 nb::object to_python(const Scalar& number);
 
 /// Empty beyond 64 bits.

@@ -69,7 +69,7 @@ const Elementwise* find_elementwise(std::string_view name) {
 }
 
 nb::object apply(const Elementwise& function, nb::handle x, nb::handle y) {
-  return to_python(with_operands(function, x, y, function.call));
+  return to_result(with_operands(function, x, y, function.call));
 }
 
 void apply(const Elementwise& function, nb::handle x, nb::handle y, const Tensor& out) {

@@ -17,6 +17,22 @@ using functions::Argument;
 using functions::Function;
 using functions::Value;
 
+/// What NumPy's function of the same name gives where the result has no axes.
+enum class NoAxes : std::uint8_t { scalar, array, as_given };
+
+NoAxes no_axes_from(std::string_view name) {
+  const auto is_among = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, name) != 0;
+  };
+  if (name.ends_with("_like") || is_among({"array", "asarray", "empty", "zeros", "ones", "full"})) {
+    return NoAxes::array;
+  }
+  return is_among({"astype", "copy", "to_backend", "reshape", "squeeze", "transpose", "real",
+                   "imag", "view", "as_strided", "broadcast_to", "broadcast_arrays"})
+             ? NoAxes::as_given
+             : NoAxes::scalar;
+}
+
 struct FunctionObject {
   PyObject head;
   vectorcallfunc call;
@@ -24,9 +40,10 @@ struct FunctionObject {
   const Function* row;
   const Elementwise* elementwise;  ///< Null unless it is one.
   PyObject* result_type;           ///< A named tuple, or null.
-  bool makes_arrays;               ///< `array` or `asarray`.
-  bool keeps_tensors;              ///< `asarray`, which libraries call on everything.
-  bool gathers;                    ///< As in `x.reshape(2, 3)`.
+  NoAxes no_axes;
+  bool makes_arrays;   ///< `array` or `asarray`.
+  bool keeps_tensors;  ///< `asarray`, which libraries call on everything.
+  bool gathers;        ///< As in `x.reshape(2, 3)`.
 };
 
 PyTypeObject* function_type = nullptr;
@@ -40,7 +57,7 @@ struct Call {
     return keywords != nullptr ? PyTuple_GET_SIZE(keywords) : 0;
   }
   [[nodiscard]] std::string_view keyword(Py_ssize_t place) const {
-    return nb::borrow<nb::str>(PyTuple_GET_ITEM(keywords, place)).c_str();
+    return text_in(PyTuple_GET_ITEM(keywords, place));
   }
   [[nodiscard]] PyObject* value(Py_ssize_t place) const {
     return positional.data()[std::ssize(positional) + place];
@@ -96,10 +113,24 @@ PyObject* dtype_in(const Call& call) {
   return call.positional.size() > 1 ? call.positional[1] : Py_None;
 }
 
+/// Null if it is missing.
+PyObject* first_argument(const Function& row, const Call& call) {
+  for (Py_ssize_t place = 0; call.positional.empty() && place < call.keyword_count(); ++place) {
+    if (std::ranges::count(row.formals().front().spellings, call.keyword(place)) != 0) {
+      return call.value(place);
+    }
+  }
+  return call.positional.empty() ? nullptr : call.positional.front();
+}
+
 /// A function without a result writes to its first argument, which therefore cannot be a copy.
-void check_target(const Function& row, Value& first, const Reader& reader) {
-  if (row.result() == "None" &&
-      (reader.has_copied() || first.get<functions::Sequence>() != nullptr)) {
+void check_target(const Function& row, const Call& call) {
+  PyObject* target = row.result() == "None" ? first_argument(row, call) : nullptr;
+  if (target == nullptr || tensor_in(target) != nullptr) {
+    return;
+  }
+  Reader reader;
+  if (reader.read(target).get<Tensor>() == nullptr || reader.has_copied()) {
     raise(PyExc_TypeError, std::string(row.names().front()) +
                                ": expected a tensor to write to, or memory that can be shared");
   }
@@ -113,9 +144,6 @@ std::vector<Argument> read_arguments(const FunctionObject& self, const Call& cal
     const bool is_data = self.makes_arrays && arguments.empty();
     arguments.push_back(
         {{}, is_data ? reader.read_array(argument, dtype_in(call)) : reader.read(argument)});
-    if (arguments.size() == 1) {
-      check_target(*self.row, arguments.front().value, reader);
-    }
   }
   if (gathers) {
     functions::Sequence rest;
@@ -138,6 +166,7 @@ std::vector<Argument> read_arguments(const FunctionObject& self, const Call& cal
 }
 
 nb::object call_row(const FunctionObject& self, const Call& call) {
+  check_target(*self.row, call);
   Reader reader;
   std::vector<Argument> arguments = read_arguments(self, call, reader);
   Value result = run(
@@ -153,7 +182,12 @@ nb::object call_row(const FunctionObject& self, const Call& call) {
   if (first != nullptr && made != nullptr && made->defined() && &first->shape() == &made->shape()) {
     return nb::borrow(call.positional.front());
   }
-  nb::object converted = to_python(result);
+  const bool keeps_scalar =
+      self.no_axes == NoAxes::as_given && first != nullptr && is_scalar(call.positional.front());
+  nb::object converted = to_python(result, self.no_axes == NoAxes::scalar || keeps_scalar);
+  if (self.row->result().starts_with("list")) {
+    return checked(PySequence_List(converted.ptr()));
+  }
   if (self.result_type != nullptr && PyTuple_Check(converted.ptr()) &&
       nb::len(converted) == self.row->fields().size()) {
     return checked(PyObject_Call(self.result_type, converted.ptr(), nullptr));
@@ -195,6 +229,7 @@ nb::object make_function(std::size_t place, nb::handle result_type, bool gathers
   self.result_type = result_type.is_none() ? nullptr : result_type.inc_ref().ptr();
   self.keeps_tensors = row.names().front() == "asarray";
   self.makes_arrays = self.keeps_tensors || row.names().front() == "array";
+  self.no_axes = no_axes_from(row.names().front());
   self.gathers = gathers;
   return made;
 }

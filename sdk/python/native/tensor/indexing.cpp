@@ -62,6 +62,7 @@ struct Key {
                           is_tuple ? PyTuple_GET_SIZE(key) : 1);
     indices.reserve(items.size());
     for (PyObject* item : items) {
+      has_ellipsis = has_ellipsis || item == Py_Ellipsis;
       if (const Tensor* tensor = indices.emplace_back(index_in(item)).tensor()) {
         work += weight(*tensor);
       }
@@ -70,14 +71,16 @@ struct Key {
 
   std::vector<Index> indices;
   double work = 0;  ///< None for a view.
+  bool has_ellipsis = false;
 };
 
 PyObject* get_item(PyObject* self, PyObject* object) {
   return guarded([&] {
     const Tensor& x = self_of(self);
     const Key key(object);
-    return to_python(
-        run([&] { return x.at(key.indices); }, key.work > 0 && key.work + weight(x) >= long_work));
+    Tensor picked =
+        run([&] { return x.at(key.indices); }, key.work > 0 && key.work + weight(x) >= long_work);
+    return key.has_ellipsis ? to_python(std::move(picked)) : to_result(std::move(picked));
   });
 }
 
@@ -112,7 +115,7 @@ PyObject* row_of(PyObject* self, Py_ssize_t row) {
   if (x.rank() > 0 && (row < 0 || row >= x.shape()[0])) {
     return PyErr_Format(PyExc_IndexError, "index: there is no row %zd", row);
   }
-  return guarded([&] { return to_python(run([&] { return x[row]; }, false)); });
+  return guarded([&] { return to_result(run([&] { return x[row]; }, false)); });
 }
 
 PyObject* rows_of(PyObject* self) { return length_of(self) < 0 ? nullptr : PySeqIter_New(self); }

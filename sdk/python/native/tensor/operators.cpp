@@ -14,13 +14,25 @@ bool yields_to(PyObject* object) {
          !nb::cast<bool>(from_package("tenon._coercion", "is_operand")(nb::handle(object)));
 }
 
+/// `[0] * n` is a longer list, as with NumPy's integers.
+bool repeats(const Elementwise& function, PyObject* list, PyObject* count) {
+  return (PyList_Check(list) || PyTuple_Check(list)) && function.name == "multiply" &&
+         is_scalar(count) && is_integer(self_of(count).dtype());
+}
+
 PyObject* binary(const Elementwise& function, PyObject* x, PyObject* y) {
   return guarded([&] {
-    return yields_to(x) || yields_to(y) ? nb::borrow(Py_NotImplemented) : apply(function, x, y);
+    return yields_to(x) || yields_to(y) || repeats(function, x, y) || repeats(function, y, x)
+               ? nb::borrow(Py_NotImplemented)
+               : apply(function, x, y);
   });
 }
 
 PyObject* in_place(const Elementwise& function, PyObject* x, PyObject* y) {
+  // A leaf is a variable, however its first value was made.
+  if (is_scalar(x) && !(self_of(x).requires_grad() && self_of(x).is_leaf())) {
+    return binary(function, x, y);
+  }
   return guarded([&] {
     if (yields_to(y)) {
       return nb::borrow(Py_NotImplemented);
@@ -57,7 +69,7 @@ template <Tensor (*Function)(Operand)>
 PyObject* unary(PyObject* self) {
   return guarded([&] {
     const Tensor& x = self_of(self);
-    return to_python(run([&] { return Function(x); }, weight(x) >= long_work));
+    return to_result(run([&] { return Function(x); }, weight(x) >= long_work));
   });
 }
 
@@ -81,7 +93,7 @@ PyObject* matrix_product(PyObject* x, PyObject* y) {
     }
     const Tensor a = to_tensor(x);
     const Tensor b = to_tensor(y);
-    return to_python(run([&] { return matmul(a, b); }, weight(a) * weight(b) >= 16 * long_work));
+    return to_result(run([&] { return matmul(a, b); }, weight(a) * weight(b) >= 16 * long_work));
   });
 }
 

@@ -8,17 +8,19 @@ namespace tenon::python {
 namespace {
 
 template <class Getter>
-PyGetSetDef property(const char* name, const char* summary, Getter /*stateless*/,
-                     setter set = nullptr) {
+PyGetSetDef property(const char* name, const char* summary, Getter /*stateless*/) {
   const getter get = [](PyObject* self, void*) {
     return guarded([&] { return Getter{}(self_of(self)); });
   };
-  return {name, get, set, summary, nullptr};
+  return {name, get, nullptr, summary, nullptr};
 }
 
 template <Tensor (*Part)(const Tensor&)>
-nb::object get_part(const Tensor& x) {
-  return to_python(run([&] { return Part(x); }, false));
+PyObject* get_part(PyObject* self, void* /*closure*/) {
+  return guarded([&] {
+    Tensor part = run([&] { return Part(self_of(self)); }, false);
+    return is_scalar(self) ? to_result(std::move(part)) : to_python(std::move(part));
+  });
 }
 
 template <Tensor (*Part)(const Tensor&)>
@@ -75,12 +77,8 @@ void add_properties(Slots& slots) {
       property("T", "A view with the axes reversed.", [](X x) { return to_python(transpose(x)); }),
       property("mT", "A view with the last two axes exchanged.",
                [](X x) { return matrices_transposed(x); }),
-      property(
-          "real", "A view of the real parts.", [](X x) { return get_part<real>(x); },
-          set_part<real>),
-      property(
-          "imag", "A view of the imaginary parts.", [](X x) { return get_part<imag>(x); },
-          set_part<imag>),
+      PyGetSetDef{"real", get_part<real>, set_part<real>, "A view of the real parts."},
+      PyGetSetDef{"imag", get_part<imag>, set_part<imag>, "A view of the imaginary parts."},
       PyGetSetDef{}};
   slots.push_back(slot(Py_tp_getset, properties.data()));
 }

@@ -83,6 +83,16 @@ nb::object to_python(Tensor tensor, PyTypeObject* type) {
   auto* self = reinterpret_cast<TensorObject*>(made.ptr());
   new (&self->tensor) Tensor(std::move(tensor));
   self->weak_references = nullptr;
+  self->is_scalar = false;
+  return made;
+}
+
+nb::object to_result(Tensor tensor) {
+  const bool is_0d = tensor.defined() && tensor.rank() == 0;
+  nb::object made = to_python(std::move(tensor));
+  if (is_0d) {
+    reinterpret_cast<TensorObject*>(made.ptr())->is_scalar = true;
+  }
   return made;
 }
 
