@@ -82,6 +82,7 @@ else:
         require("sklearn" if library == "scikit_learn" else library)
         command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
         command += [f"{__file__}::test_{library}_computes_on_tensors", f"--backend={backend}"]
+        command += ["-m", "full or not full"]
         environment = os.environ | {"SCIPY_ARRAY_API": "1", "CI": "true"}
         process = subprocess.run(command, env=environment, capture_output=True, text=True)
         assert process.returncode == 0, process.stdout + process.stderr
