@@ -58,6 +58,7 @@ def test_order_statistics_at_the_extremes():
     check("median", np.array([1, np.inf, np.inf, np.inf]))
     check("median", np.zeros((0, 2)), axis=0)
     check("median", np.zeros((0, 2)), axis=1)
+    check("median", np.zeros((0, 2), "complex64"), axis=0, rtol=0)
     check("median", sample(6, "complex64"))
     # NumPy's own differences are NaN and wrap here.
     assert_same(tenon.quantile([1, np.inf], [0.0, 1.0]), np.array([1, np.inf]))

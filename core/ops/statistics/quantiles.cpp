@@ -32,8 +32,9 @@ class SortedLanes {
       }
     }
     const std::int64_t lanes = core::count(shape_);
+    // A product, so that both parts of a complex number are NaN.
     rows_ = x.numel() == 0
-                ? full({lanes, 1}, not_a_number, inexact_dtype(x.dtype()))
+                ? zeros({lanes, 1}, inexact_dtype(x.dtype())) * not_a_number
                 : sort(reshape(transpose(x, joined(order, reduced)), {lanes, x.numel() / lanes}));
     count_ = missing_ == Missing::spreads ? full({1, 1}, rows_.size(1), float64)
                                           : maximum(sum(!isnan(rows_), 1, true, float64), 1);
