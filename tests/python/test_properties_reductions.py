@@ -4,7 +4,18 @@ import numpy as np
 import pytest
 from agreement import assert_same
 from hypothesis import strategies as st
-from strategies import FLOATS, INTEGERS, agree, axes_of, edges, epsilon, for_all, gaps, samples
+from strategies import (
+    FLOATS,
+    INTEGERS,
+    agree,
+    axes_of,
+    edges,
+    epsilon,
+    evaluate,
+    for_all,
+    gaps,
+    samples,
+)
 
 import tenon
 
@@ -38,13 +49,14 @@ def test_several_axes_reduce_at_once(draw):
 
 @for_all(50)
 def test_a_large_offset_does_not_spoil_the_variance(draw):
-    sample, name = draw(samples(FLOATS)), draw(["var", "std", "mean"])
-    offset, axis = draw([0.5, 1024, 16384]), draw([None, *axes_of(sample)])
-    exact = getattr(np, name)(sample.make(np).astype(np.longdouble) / 4 + offset, axis=axis)
-    got = getattr(tenon, name)(sample.make(tenon) / 4 + offset, axis=axis)
+    x = draw(samples(FLOATS))
+    offset, axis = draw([1, 1024, 16384]), draw([None, *axes_of(x)])
+    form = draw(["xp.var(x, axis=axis)", "xp.std(x, axis=axis) ** 2", "xp.mean(x, axis=axis)"])
+    exact = evaluate(np, f"x = x.astype('g') / 4 + {offset}; {form}", {"x": x, "axis": axis})
+    got = evaluate(tenon, f"x = x / 4 + {offset}; {form}", {"x": x, "axis": axis})
     # The mean is rounded at the offset's size, and the square of that error adds to the variance.
-    error = 8 * epsilon(sample.dtype)
-    assert_same(got, exact.astype(sample.dtype), rtol=error + (error * offset) ** 2, atol=error)
+    unit = epsilon(x.dtype)
+    assert_same(got, exact.astype(x.dtype), rtol=8 * unit, atol=(2 * unit * offset) ** 2)
 
 
 @for_all(8)
