@@ -31,7 +31,7 @@ nn::Sequential digits_network(const nn::VarBuilder& vb, double dropout) {
 class Training {
  public:
   Training(const std::string& workload, const std::string& folder, double dropout) {
-    const auto vb = nn::VarBuilder::from_varmap(nn::VarMap(1));
+    const auto vb = nn::VarBuilder::from_varmap(nn::VarMap(0));
     if (workload == "dense") {
       network_ = dense_network(vb);
       optimizer_ =

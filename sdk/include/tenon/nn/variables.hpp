@@ -46,6 +46,8 @@ class TENON_API VarMap {
  public:
   /// One seed gives the same model on every backend. No seed draws entropy.
   explicit VarMap(std::optional<std::uint64_t> seed = {});
+  // Without this, a seed of 0 could as well be a null generator.
+  explicit VarMap(std::uint64_t seed) : VarMap(std::optional(seed)) {}
   /// Draws from a generator that the caller also holds.
   explicit VarMap(std::shared_ptr<Generator> generator);
   // No moves, so that there is no empty state.
