@@ -11,7 +11,7 @@ PRODUCTS = [
     ),
     ("dot", [((2, 0), (0, 3))]),
     ("inner", [((2,), ()), ((3,), (3,)), ((2, 4, 3), (5, 3)), ((2, 0), (3, 0))]),
-    ("vdot", [((), ()), ((2, 3), (3, 2)), ((0,), (0,)), ((5000,), (5000,)), ((70000,), (70000,))]),
+    ("vdot", [((), ()), ((2, 3), (3, 2)), ((0,), (0,)), ((5000,), (5000,))]),
     ("vecdot", [((3,), (3,)), ((4, 1, 3), (2, 3)), ((2, 0), (0,))]),
     ("matvec", [((2, 3), (3,)), ((2, 3), (4, 5, 3)), ((4, 1, 2, 3), (5, 3)), ((4, 2, 3), (3,))]),
     ("vecmat", [((2,), (2, 3)), ((4, 2), (2, 3)), ((5, 2), (4, 1, 2, 3))]),
@@ -36,6 +36,17 @@ def test_products_agree_with_numpy(name, left, right):
     for first, second in MIXES:
         a, b = draw(left, first), draw(right, second, 1)
         assert_as_numpy(name, a, b, steps=4 if first == "float16" else 64)
+
+
+@pytest.mark.parametrize(("first", "second"), MIXES)
+def test_a_long_sum_of_products_is_accurate(first, second):
+    # The error of NumPy's own vdot is larger than this allows, and depends on its threads.
+    a, b = draw((70000,), first), draw((70000,), second, 1)
+    expected = np.vdot(a, b)
+    if expected.dtype.kind in "fc":
+        wide = np.promote_types(expected.dtype, np.longdouble)
+        expected = (a.astype(wide).conj() * b).sum().astype(expected.dtype)
+    assert_close(call("vdot", a, b), expected, steps=4 if first == "float16" else 64)
 
 
 @pytest.mark.every_backend

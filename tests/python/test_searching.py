@@ -14,6 +14,7 @@ flatnonzero(tile(big, 3)[3:] > 1950)
 nonzero(x); unique(x, True, True, True); searchsorted(sort(n), n); isin(big, big[:50] * 3)
 """
 EXPRESSIONS = """
+count_nonzero(tile(big, 20) > 9); count_nonzero(tile(big, (20, 1)), keepdims=True)
 count_nonzero(n); count_nonzero(x, (0, 2), keepdims=True); count_nonzero(e, 0); nonzero(z)
 nonzero(e); nonzero(n); nonzero(x.T > 9); nonzero(big.reshape(20, -1) > 0); flatnonzero(m.T)
 flatnonzero(s); argwhere(x); argwhere(s); argwhere(s * 0); argwhere(e); where(b); where(b, m, 0)

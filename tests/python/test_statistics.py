@@ -75,6 +75,11 @@ def test_reductions_pass_over_nan(dtype, axis):
     check("nanprod", x[:1, :2, :3] // 4 if dtype == "uint8" else x[:1, :2, :3] / 4, axis=axis)
 
 
+@pytest.mark.parametrize("name", ["nanmin", "nanmax"])
+def test_an_infinity_is_not_taken_for_a_missing_value(name):
+    check(name, np.array([[np.nan, np.inf], [np.nan, -np.inf], [np.nan, np.nan], [1, 2]]), axis=1)
+
+
 @pytest.mark.parametrize("name", ["nanargmin", "nanargmax"])
 def test_positions_pass_over_nan(name):
     for axis in (None, 1):

@@ -18,7 +18,10 @@ using core::Request;
 Tensor count_nonzero(const Tensor& x, const Axes& axes, bool keepdims) {
   const Request request = make_request("count_nonzero", TENON_SLOT_REDUCE, {&x});
   const Composite parts(request);
-  return sum(asarray(x, boolean), axes, keepdims);
+  // Narrower sums are twice as quick, which pays for widening the result once there is enough work.
+  constexpr std::int64_t many = 16384;
+  const bool is_narrow = !axes.list() && x.numel() >= many && x.numel() <= INT32_MAX;
+  return asarray(sum(asarray(x, boolean), axes, keepdims, is_narrow ? int32 : int64), int64);
 }
 
 Tensor compress(const Tensor& condition, const Tensor& x, std::optional<std::int64_t> axis) {

@@ -19,8 +19,13 @@ Tensor extreme_present(std::string_view op, Extreme extreme, double neutral, con
                        const Axes& axes, bool keepdims) {
   const Composing call(op, TENON_SLOT_REDUCE, {&x});
   Tensor result = extreme(nan_replaced(x, neutral), axes, keepdims);
-  return is_inexact(x.dtype()) ? where(all(isnan(x), axes, keepdims), not_a_number, result)
-                               : result;
+  // Only a slice that came to the neutral value may be all NaN. On a device, asking would mean
+  // waiting.
+  if (!is_inexact(x.dtype()) ||
+      (result.device() == "cpu" && !any(result == neutral).item<bool>())) {
+    return result;
+  }
+  return where(all(isnan(x), axes, keepdims), not_a_number, result);
 }
 
 Tensor position_present(std::string_view op, Extreme position, double neutral, const Tensor& x,

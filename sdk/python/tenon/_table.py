@@ -36,6 +36,8 @@ def make(name: str, *, gathers: bool = False) -> _native.Function:
     _, summary, result, _ = ROWS[place]
     function = _native.make_function(place, RESULT_TYPES.get(result), gathers)
     module, _, bare = f"tenon.{name}".rpartition(".")
+    # Where a pickle finds it.
+    module = "tenon.nn._functions" if module == "tenon.nn" else module
     function.__name__ = function.__qualname__ = bare
     function.__module__, function.__doc__, function._place = module, summary, place
     return function
