@@ -49,11 +49,12 @@ class Packed {
   static constexpr int64_t max_band = 4 * height;
   static constexpr int64_t max_columns = packed_row_bytes / sizeof(T);
 
-  /// Few rows times a transposed b, as in a layer of a network, do not repay transposing b.
+  /// Few rows times a transposed b, as in a layer of a network, do not repay transposing b: a
+  /// and c together are smaller.
   static bool suits_flipping(const Gemm<T>& gemm) {
     constexpr int64_t cached_size = (512 << 10) / sizeof(T);
     return gemm.update == Update::assign && gemm.b.row_stride == 1 && gemm.c.rows <= width &&
-           gemm.c.columns >= std::max<int64_t>(2 * gemm.c.rows, height) &&
+           std::min(gemm.b.rows, gemm.b.columns) >= std::max<int64_t>(2 * gemm.c.rows, height) &&
            gemm.a.columns <= cached_size / round_up(gemm.c.rows, lanes);
   }
 

@@ -50,7 +50,7 @@ const std::vector<Contraction> contractions{
     {"mk,kn->mn", {61, 270}, {270, 275}},           // packed, with edges and several blocks
     {"km,nk->mn", {270, 61}, {275, 270}},           // the same from transposes
     {"mk,nk->mn", {9, 270}, {131, 270}},            // few rows, so b is read in place
-    {"km,nk->mn", {70, 45}, {263, 70}},             // the same in several vectors
+    {"km,nk->mn", {95, 45}, {263, 95}},             // the same in several vectors
     {"mk,nk->mn", {40, 300}, {130, 300}},           // but not in the narrow tile that threads cut
     {"aimk,bikn->aibmn", {2, 3, 4, 5}, {3, 3, 5, 6}},  // several outer axes
 };
