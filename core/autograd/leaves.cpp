@@ -26,6 +26,12 @@ class Leaf final : public Node {
   void backward(Pass& pass) override {
     Tensor gradient = pass.take_gradient();
     const std::lock_guard lock(mutex_);
+    if (is_abandoned_) {
+      fail<GradientError>(
+          "backward: a leaf of shape {} was frozen, moved or converted after it had been used, so "
+          "its gradient would be lost; compute the result again",
+          gradient.shape());
+    }
     if (!total_.defined()) {
       total_ = handed_out(std::move(gradient), placement_);
     } else if (total_.is_writable()) {
@@ -45,7 +51,14 @@ class Leaf final : public Node {
     std::swap(total_, total);
   }
 
+  /// Its tensor has let go of it, though a graph may still lead here.
+  void abandon() {
+    set_total({});
+    is_abandoned_ = true;
+  }
+
  private:
+  std::atomic<bool> is_abandoned_{false};
   Placement placement_;
   std::mutex mutex_;  ///< Passes on several threads may end here.
   Tensor total_;
@@ -91,6 +104,9 @@ const Tensor& Tensor::requires_grad_(bool wanted) const {
   }
   if (!is_inexact(dtype())) {
     fail<GradientError>("requires_grad: expected a float or complex tensor, got {}", dtype());
+  }
+  if (core::Leaf* leaf = core::leaf_of(*this)) {
+    leaf->abandon();
   }
   core::TensorData& tensor = Internal::data(*this);
   core::part_from_base(tensor);

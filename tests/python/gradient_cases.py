@@ -230,6 +230,7 @@ COMPOSITIONS = _cases(
     *_each("#([x, z])", "hstack vstack dstack column_stack"),
     *_each("#(line)", "median nanmedian"),
     *_each("#(x, 0.3, 1)", "quantile nanquantile"),
+    "quantile(x, p[0] / 2.5, 1)",
     *_each("fft.#(z)", "hfft fft2"),
     *_each("pad(x, (2, 5), '#') => -", "constant edge reflect symmetric wrap"),
     *_each("#(z[0], line, 'same') => -", "convolve correlate"),

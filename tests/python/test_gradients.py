@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import operator
 import pickle
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -194,6 +195,45 @@ def test_misuse_is_a_clear_error(call, message):
         call()
 
 
+@pytest.mark.parametrize(
+    "write",
+    [
+        operator.iadd,
+        np.copyto,
+        lambda array, x: np.cumsum(x, out=array),
+        lambda array, x: tenon.put(array, [0, 1], [x[0], 5]),
+        lambda array, x: np.add.at(array, [0, 1], x),
+    ],
+)
+def test_a_write_to_numpys_array_never_drops_a_gradient(write):
+    array, x = np.zeros(2), leaf([1, 2])
+    with pytest.raises(GradientError, match="NumPy array cannot hold gradients"):
+        write(array, x)
+    assert not array.any()
+    with tenon.no_grad():
+        write(array, x)
+    assert array[0] == 1
+
+
+def test_a_long_list_of_numbers_may_hold_a_leaf():
+    assert gradient_of(lambda x: tenon.array([1.0] * 100 + [x]) * 3, 2).item() == 3
+
+
+def test_random_draws_may_be_leaves():
+    x = tenon.randn(tenon.rng(1), 3, requires_grad=True)
+    x.backward(x.detach())
+    assert_same(x.grad, tenon.to_np(tenon.randn(tenon.rng(1), 3)))
+    assert grad(x * 2, x, np.arange(3.0))[0].tolist() == [0, 2, 4]
+
+
+def test_a_gradient_is_not_lost_to_a_leaf_that_was_frozen_meanwhile():
+    x = leaf([1, 2])
+    y = (x * 2).sum()
+    x.requires_grad_(False).requires_grad_()
+    with pytest.raises(GradientError, match=r"leaf of shape \(2,\) was frozen"):
+        y.backward()
+
+
 @pytest.mark.may_fall_back("svd")
 def test_arbitrary_singular_vectors_have_no_gradient():
     with pytest.raises(GradientError, match="complete the basis of svd"):
@@ -220,6 +260,7 @@ def test_modes_nest_decorate_and_stay_on_their_thread():
     with tenon.no_grad(), ThreadPoolExecutor(1) as other:
         assert not (x * 2).requires_grad
         assert tenon.enable_grad()(lambda: x * 2)().requires_grad
+        assert tenon.enable_grad(lambda: x * 2)().requires_grad
         assert other.submit(tenon.is_grad_enabled).result()
     for doubled in doubles():
         assert (doubled.requires_grad, tenon.is_grad_enabled()) == (False, True)
@@ -269,8 +310,9 @@ def identity_with(backward):
     return type("Mine", (Function,), {"forward": forward, "backward": staticmethod(backward)}).apply
 
 
-def test_a_custom_function_may_return_its_input():
-    assert gradient_of(identity_with(lambda ctx, g: -g), [1, 2]).tolist() == [-1, -1]
+@pytest.mark.parametrize("backward", [lambda ctx, g: -g, lambda ctx, g: (-g, None)])
+def test_a_custom_function_may_return_its_input_and_spare_nones(backward):
+    assert gradient_of(identity_with(backward), [1, 2]).tolist() == [-1, -1]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tenon import _dtypes, _native
+from tenon._errors import GradientError
 
 _ARRAY_PROTOCOLS = ("__dlpack__", "__array__", "__array_interface__", "__array_struct__")
 
@@ -50,7 +51,7 @@ def pack(numbers: Any, dtype: Any) -> _native.Tensor | None:
         if wanted is _dtypes.bfloat16:
             return None
         return _from_numpy(np.array(numbers, wanted))[0].copy()
-    except (TypeError, ValueError, OverflowError):
+    except (TypeError, ValueError, OverflowError, GradientError):
         return None
 
 

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from tenon import _dtypes, _functions, _table
+from tenon import _dtypes, _functions, _native, _table
+from tenon._errors import GradientError
 from tenon._introspection import can_cast
 from tenon._native import Function, Tensor
 
@@ -14,7 +15,7 @@ _DEFAULTS: dict[str, object] = {"where": True, "keepdims": False, "ndmin": 0}
 _SORTS = {"quicksort", "mergesort", "heapsort", "stable"}
 # These take PyTorch's `requires_grad`.
 _MAKERS = {"array", "asarray", "arange", "linspace", "eye", "empty", "zeros", "ones", "full"}
-_MAKERS |= {"empty_like", "zeros_like", "ones_like", "full_like"}
+_MAKERS |= {"empty_like", "zeros_like", "ones_like", "full_like", "rand", "randn"}
 
 
 def _is_harmless(function: Function, keyword: str, value: Any) -> bool:
@@ -36,8 +37,17 @@ def _target(out: object) -> Tensor:
         raise TypeError("out: the array's memory cannot be shared") from None
 
 
+def _loses_gradient(value: object, out: object) -> bool:
+    is_tracked = isinstance(value, Tensor) and value.requires_grad
+    return is_tracked and not isinstance(out, Tensor) and _native.is_grad_enabled()
+
+
 def _store(name: str, result: Tensor, out: object, casting: str, where: Any) -> None:
     target = _target(out)
+    if _loses_gradient(result, out):
+        raise GradientError(
+            f"{name}: a NumPy array cannot hold gradients; write to a tensor, or use detach()"
+        )
     if not can_cast(result.dtype, target.dtype, casting=casting):
         raise TypeError(f"{name}: cannot store {result.dtype} in an `out` of {target.dtype}")
     if where is not None:
@@ -72,7 +82,8 @@ def call(function: Function, args: list[Any], kwargs: dict[str, Any]) -> Any:
         del extras["order"]
 
     is_elementwise = function.is_elementwise and not kwargs
-    if is_elementwise and has_out and not extras and casting == "same_kind" and len(outs) == 1:
+    is_plain = is_elementwise and has_out and not extras and casting == "same_kind"
+    if is_plain and len(outs) == 1 and not any(_loses_gradient(x, outs[0]) for x in args):
         function(*args, out=_target(outs[0]))
         return outs[0]
     where = extras.pop("where", None) if is_elementwise else None

@@ -33,6 +33,11 @@ _outer = _OuterModes()
 class _GradMode:
     _is_enabled: bool
 
+    def __new__(cls, function: Callable[..., Any] | None = None) -> Any:
+        """As a decorator it needs no parentheses."""
+        mode = super().__new__(cls)
+        return mode if function is None else mode(function)
+
     def __enter__(self) -> None:
         _outer.stack.append(_native.is_grad_enabled())
         _native.set_grad_enabled(self._is_enabled)
@@ -79,7 +84,7 @@ class enable_grad(_GradMode):
 
 
 def _several(given: Any) -> list[Any]:
-    return [given] if isinstance(given, Tensor) else list(given)
+    return [given] if hasattr(given, "shape") else list(given)
 
 
 def grad(
@@ -171,7 +176,9 @@ class _Call:
             result = self.function.backward(ctx, *gradients)
         finally:
             ctx.saved_tensors = ()
-        return result if isinstance(result, (tuple, list)) else (result,)
+        given = result if isinstance(result, (tuple, list)) else (result,)
+        # Arguments that were left to their defaults still get their None.
+        return given[: len(needs)] if all(each is None for each in given[len(needs) :]) else given
 
 
 class Function:

@@ -4,6 +4,7 @@
 #include <structmember.h>
 
 #include <algorithm>
+#include <tenon/autograd.hpp>
 
 #include "functions/table.hpp"
 #include "native/boundary/slots.hpp"
@@ -113,8 +114,11 @@ PyObject* dtype_in(const Call& call) {
   return call.positional.size() > 1 ? call.positional[1] : Py_None;
 }
 
-/// Null if it is missing.
-PyObject* first_argument(const Function& row, const Call& call) {
+/// A function without a result writes to its first argument. Null if there is no such argument.
+PyObject* target_of(const Function& row, const Call& call) {
+  if (row.result() != "None") {
+    return nullptr;
+  }
   for (Py_ssize_t place = 0; call.positional.empty() && place < call.keyword_count(); ++place) {
     if (std::ranges::count(row.formals().front().spellings, call.keyword(place)) != 0) {
       return call.value(place);
@@ -123,9 +127,9 @@ PyObject* first_argument(const Function& row, const Call& call) {
   return call.positional.empty() ? nullptr : call.positional.front();
 }
 
-/// A function without a result writes to its first argument, which therefore cannot be a copy.
+/// The target cannot be a copy.
 void check_target(const Function& row, const Call& call) {
-  PyObject* target = row.result() == "None" ? first_argument(row, call) : nullptr;
+  PyObject* target = target_of(row, call);
   if (target == nullptr || tensor_in(target) != nullptr) {
     return;
   }
@@ -133,6 +137,25 @@ void check_target(const Function& row, const Call& call) {
   if (reader.read(target).get<Tensor>() == nullptr || reader.has_copied()) {
     raise(PyExc_TypeError, std::string(row.names().front()) +
                                ": expected a tensor to write to, or memory that can be shared");
+  }
+}
+
+bool requires_grad(Value& value) {
+  if (functions::Sequence* items = value.get<functions::Sequence>()) {
+    return std::ranges::any_of(*items, requires_grad);
+  }
+  const Tensor* tensor = value.get<Tensor>();
+  return tensor != nullptr && tensor->defined() && tensor->requires_grad();
+}
+
+/// Nor can it be another library's array, if the write has to be recorded.
+void check_recordable(const Function& row, const Call& call, std::vector<Argument>& arguments) {
+  PyObject* target = target_of(row, call);
+  if (target != nullptr && tensor_in(target) == nullptr && is_grad_enabled() &&
+      std::ranges::any_of(arguments, requires_grad, &Argument::value)) {
+    throw GradientError(
+        std::string(row.names().front()) +
+        ": a NumPy array cannot hold gradients; write to a tensor, or use detach()");
   }
 }
 
@@ -162,6 +185,7 @@ std::vector<Argument> read_arguments(const FunctionObject& self, const Call& cal
   for (Argument& argument : arguments) {
     reader.fit_huge_integers(argument.value);
   }
+  check_recordable(*self.row, call, arguments);
   return arguments;
 }
 
