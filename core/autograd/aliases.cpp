@@ -90,9 +90,10 @@ Edge edge_to_root(const TensorData& view) {
   if (std::optional<View> place = place_within(*view.root, view)) {
     return view_edge(view.root->edge, std::move(*place), view);
   }
-  return dead_end(view,
-                  "a view has no derivative, since it leaves its base or that is not contiguous; "
-                  "take it from a copy");
+  return dead_end(
+      view,
+      "a view has no derivative, since it leaves its base, or that is not contiguous or "
+      "has been converted; take it anew, from a copy if need be");
 }
 
 void record_view(const TensorData& source, TensorData& view) {

@@ -115,6 +115,9 @@ std::optional<View> place_within(const View& whole, const View& part) {
   if (part.numel() == 0) {
     return place;
   }
+  if (part.storage != whole.storage) {
+    return std::nullopt;  // A view of a variable that has been converted since.
+  }
   if (whole.is_dense()) {
     const ByteRange outer = whole.byte_range();
     const ByteRange inner = part.byte_range();

@@ -48,8 +48,24 @@ def test_a_shared_parameter_is_trained_once_and_saved_under_both_names():
     pair[1].weight = pair[0].weight
     assert len(list(pair.parameters())) == 1
     assert list(pair.state_dict()) == ["0.weight", "1.weight"]
-    with pytest.raises(TypeError, match="expected a Parameter or None for the parameter 'weight'"):
-        pair[0].weight = tenon.zeros((2, 2))
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "kind"),
+    [("gain", tenon.ones(2), "Parameter"), ("scratch", X, "Tensor"), ("heads", [], "Module")],
+)
+def test_an_assignment_cannot_drop_a_member_from_the_tree(name, value, kind):
+    with pytest.raises(TypeError, match=f"expected a {kind} or None for '{name}'"):
+        setattr(Net(), name, value)
+
+
+def test_a_parameters_data_is_its_values():
+    layer = nn.Linear(2, 1, bias=False)
+    layer.weight.data = np.array([[1.0, 2.0]])
+    layer.weight.data *= 3
+    assert layer([1.0, 10.0]).item() == 63
+    with pytest.raises(ValueError, match=r"of shape \(1, 2\), got \(2,\)"):
+        layer.weight.data = np.ones(2)
 
 
 @pytest.mark.parametrize(
@@ -86,6 +102,8 @@ def test_batch_norm_keeps_running_statistics_in_training_alone(momentum, shares)
         layer(batch)
     mean = np.dot(shares, [np.zeros(3), *(each.mean(0) for each in batches)])
     variance = np.dot(shares, [np.ones(3), *(each.var(0, ddof=1) for each in batches)])
+    layer.track_running_stats = False
+    layer(X)
     got = layer.eval()(batches[0]).detach()
     assert_same(got, nn_formulas.batch_norm(batches[0], mean, variance), rtol=1e-12)
     assert_same(layer.num_batches_tracked, np.int64(2))
@@ -183,6 +201,27 @@ def test_to_converts_in_place_so_that_an_optimiser_follows(backend):
     assert not np.array_equal(values(net)["gain"], before["gain"])
     with tenon.use("reference"):
         assert net(X).backend_type == backend
+
+
+def test_to_keeps_complex_variables_complex():
+    net = Net()
+    net.register_buffer("turns", tenon.array([1j], dtype="complex64"))
+    assert_same(net.double().turns, np.array([1j]))
+    assert_same(net.half().turns, np.array([1j], "complex64"))
+
+
+def test_to_spoils_no_earlier_graph_or_view_unnoticed(backend):
+    layer = nn.Linear(3, 1).to(backend)
+    first, second, row = layer(X).sum(), layer(X).sum(), layer.weight[0]
+    layer.to(backend, "float32")
+    first.backward()
+    assert layer.bias.grad.item() == len(X)
+    layer.zero_grad(set_to_none=False)
+    assert layer.bias.grad.item() == 0
+    layer.double()
+    for stale in (second, row.sum()):
+        with pytest.raises(tenon.GradientError, match="converted"):
+            stale.backward()
 
 
 def test_cuda_if_available_names_a_device_that_works():

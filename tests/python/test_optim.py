@@ -95,6 +95,8 @@ def test_groups_have_their_own_settings_and_a_parameter_without_a_gradient_stays
         (lambda x: optim.SGD([x], nesterov=True), "nesterov takes a momentum"),
         (lambda x: optim.Adam([x], betas=(0.9, 1)), "beta2 below 1"),
         (lambda x: optim.Adam([{"params": x, "rate": 1}]), "no setting 'rate'"),
+        (lambda x: optim.Adam([{"lr": 1}]), "expected 'params' in a group"),
+        (lambda x: optim.SGD([x]).param_groups[0].__setitem__("params", []), "add_param_group"),
         (lambda x: optim.lr_scheduler.StepLR(optim.SGD([x]), 0), "step_size of 1 or more"),
     ],
 )
@@ -172,6 +174,32 @@ def test_a_checkpoint_resumes_bit_for_bit(tmp_path, options, before):
     assert second.checkpoint(optim.load_checkpoint, path) == {"epoch": "3"}
     assert second.train(4).bits() == expected
     assert [each.name for each in tmp_path.iterdir()] == [path.name]
+
+
+def test_parameters_that_share_their_elements_each_keep_their_state(tmp_path):
+    def make(slope):
+        model = nn.Module()
+        model.a = with_gradient(1.0, slope)
+        model.b = nn.Parameter(model.a)
+        model.b.grad = tenon.array(-slope)
+        optimizer = optim.SGD(model.parameters(), momentum=0.5)
+        optimizer.step()
+        return model, optimizer
+
+    optim.save_checkpoint(tmp_path / "run", *make(3.0))
+    model, optimizer = make(5.0)
+    optim.load_checkpoint(tmp_path / "run", model, optimizer)
+    state = optimizer.state_dict()
+    assert [state[f"state.#{k}.momentum_buffer"].item() for k in (0, 1)] == [3, -3]
+    with pytest.raises(TypeError, match="Module for 'model', got SGD"):
+        optim.load_checkpoint(tmp_path / "run", optimizer, model)
+
+
+def test_a_closure_is_recorded_under_no_grad():
+    x = nn.Parameter(1.0)
+    with tenon.no_grad():
+        optim.SGD([x], lr=0.25).step(lambda: (x * x).backward())
+    assert x.item() == 0.5
 
 
 def truncated(path):

@@ -52,6 +52,11 @@ Tensor in_runtime_of(const Tensor& target, const Tensor& value) {
   return from_memory(bytes.data(), value.numel(), value.dtype(), value.shape());
 }
 
+bool is_unchanged(const core::TensorData& before, const core::TensorData& after) {
+  return before.storage == after.storage && before.placement.device == after.placement.device &&
+         before.placement.is_tied == after.placement.is_tied;
+}
+
 /// Calls `change` on a leaf and on its gradient, while the leaf is in no graph.
 template <class Change>
 void change_in_place(const Tensor& variable, const Change& change) {
@@ -63,6 +68,9 @@ void change_in_place(const Tensor& variable, const Change& change) {
   const auto scope = no_grad();
   // Copies of the views, so that a failure leaves both as they were.
   const Tensor changed = change(variable.detach());
+  if (is_unchanged(core::data(variable), core::data(changed))) {
+    return;  // Graphs that lead to it stay valid.
+  }
   const Tensor changed_gradient = gradient.defined() ? change(gradient.detach()) : Tensor();
   variable.requires_grad_(false);
   core::TensorData& own = core::Internal::data(variable);
@@ -183,9 +191,8 @@ void convert_in_place(const Tensor& variable, DType dtype) {
   if (!is_inexact(dtype)) {
     core::fail<DTypeError>("to: expected a float or complex dtype, got {}", dtype);
   }
-  if (is_complex(variable.dtype()) && !is_complex(dtype)) {
-    core::fail<DTypeError>("to: {} would drop the imaginary part of a {} variable", dtype,
-                           variable.dtype());
+  if (is_complex(variable.dtype())) {
+    dtype = promote_types(dtype, complex64);
   }
   if (is_inexact(variable.dtype()) && variable.dtype() != dtype) {
     change_in_place(variable, [&](const Tensor& x) { return with_same_layout(x, dtype); });

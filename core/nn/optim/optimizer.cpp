@@ -18,12 +18,15 @@ using core::fail;
 std::vector<std::string> prefixes_of(const std::vector<Tensor>& parameters,
                                      const nn::StateDict& model) {
   std::vector<std::string> prefixes;
+  std::set<std::string_view> taken;
   for (const Tensor& parameter : parameters) {
     const auto named = std::ranges::find_if(model, [&](const NamedTensor& entry) {
       return static_cast<const core::View&>(core::data(entry.tensor)) == core::data(parameter);
     });
-    prefixes.push_back(named != model.end() ? fmt::format("state.{}.", named->name)
-                                            : fmt::format("state.#{}.", prefixes.size()));
+    // Two parameters may share their elements, and still each have a state.
+    const bool is_named = named != model.end() && taken.insert(named->name).second;
+    prefixes.push_back(is_named ? fmt::format("state.{}.", named->name)
+                                : fmt::format("state.#{}.", prefixes.size()));
   }
   return prefixes;
 }

@@ -39,7 +39,8 @@ TENON_API Unmatched load_state(const StateDict& targets, const std::string& path
 
 /// Ties it to a backend, as `Tensor::to_backend` would.
 TENON_API void convert_in_place(const Tensor& variable, std::string_view backend);
-/// Gives a float or complex tensor another such type. Integers stay as they are.
+/// Gives a float or complex tensor another such type. Integers stay as they are, and complex
+/// numbers stay complex, with a real type's precision.
 TENON_API void convert_in_place(const Tensor& variable, DType dtype);
 
 }  // namespace tenon::nn

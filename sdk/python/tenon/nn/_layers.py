@@ -191,6 +191,7 @@ class _BatchNorm(_Layer):
     ) -> None:
         super().__init__()
         self.num_features, self.eps, self.momentum = num_features, eps, momentum
+        self.affine, self.track_running_stats = affine, track_running_stats
         options = (num_features, bool(affine), bool(track_running_stats))
         names = ("weight", "bias", "running_mean", "running_var", "num_batches_tracked")
         self._take(native.batch_norm(_builder(device, dtype), *options), *names)
@@ -199,10 +200,11 @@ class _BatchNorm(_Layer):
         if len(shape(input)) not in self._ranks:
             ranks = " or ".join(map(str, self._ranks))
             raise ValueError(f"{type(self).__name__}: expected {ranks} axes, got {shape(input)}")
+        is_frozen = self.training and not self.track_running_stats
         return F.batch_norm(
             input,
-            self.running_mean,
-            self.running_var,
+            None if is_frozen else self.running_mean,
+            None if is_frozen else self.running_var,
             self.weight,
             self.bias,
             self.training,

@@ -26,6 +26,15 @@ class Parameter(Tensor):
     def __init__(self, data: ArrayLike, requires_grad: bool = True) -> None:
         pass
 
+    @property
+    def data(self) -> Tensor:
+        """The same as `detach()`. Setting it copies values of the same shape in."""
+        return self.detach()
+
+    @data.setter
+    def data(self, values: ArrayLike) -> None:
+        native.load_state_dict({"data": self.detach()}, {"data": values}, True)
+
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
         return type(self), (self.detach(), self.requires_grad)
 
@@ -38,6 +47,14 @@ class Unmatched(NamedTuple):
 
     missing_keys: list[str]
     unexpected_keys: list[str]
+
+
+def clear_gradients(parameters: Iterable[Tensor], set_to_none: bool) -> None:
+    for parameter in parameters:
+        if set_to_none:
+            parameter.grad = None
+        elif parameter.grad is not None:
+            parameter.grad[...] = 0
 
 
 def _joined(prefix: str, name: str) -> str:
@@ -71,11 +88,14 @@ class Module:
         return self.forward(*inputs, **options)
 
     def __setattr__(self, name: str, value: object) -> None:
-        was_parameter = isinstance(vars(self).get(name), Parameter)
-        if was_parameter and value is not None and not isinstance(value, Parameter):
+        # Anything else in its place would leave the tree unnoticed.
+        kind: type = Tensor if name in self._is_saved else object
+        for member in (Parameter, Module):
+            kind = member if isinstance(vars(self).get(name), member) else kind
+        if value is not None and not isinstance(value, kind):
             raise TypeError(
-                f"{type(self).__name__}: expected a Parameter or None for the parameter "
-                f"'{name}', got {type(value).__name__}"
+                f"{type(self).__name__}: expected a {kind.__name__} or None for '{name}', "
+                f"got {type(value).__name__}"
             )
         super().__setattr__(name, value)
 
@@ -185,9 +205,8 @@ class Module:
         fn(self)
         return self
 
-    def zero_grad(self) -> None:
-        for parameter in self.parameters():
-            parameter.grad = None
+    def zero_grad(self, set_to_none: bool = True) -> None:
+        clear_gradients(self.parameters(), set_to_none)
 
     def requires_grad_(self, requires_grad: bool = True) -> Self:
         for parameter in self.parameters():
@@ -197,6 +216,8 @@ class Module:
     def to(self, device: DTypeLike | None = None, dtype: DTypeLike | None = None) -> Self:
         """Ties every variable to a backend, or converts those that are not integers, in place."""
         if not isinstance(device, str | None) or device in _dtypes.BY_NAME:
+            if dtype is not None:
+                raise TypeError(f"to: expected a device and then a dtype, got {device!r} first")
             device, dtype = None, device
         for variable in (*self.parameters(), *self.buffers()):
             if device is not None:

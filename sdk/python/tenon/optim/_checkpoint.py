@@ -17,9 +17,15 @@ def _parts(
     scheduler: LRScheduler | None,
     generators: Mapping[str, Generator] | None,
 ) -> tuple[Any, ...]:
-    for name, each in (generators or {}).items():
-        if not isinstance(each, Generator):
-            raise TypeError(f"expected a tenon.Generator for '{name}', got {type(each).__name__}")
+    kinds: list[tuple[str, object, type]] = [("model", model, Module)]
+    kinds += [("optimizer", optimizer, Optimizer)] * (optimizer is not None)
+    kinds += [("scheduler", scheduler, LRScheduler)] * (scheduler is not None)
+    kinds += [(name, each, Generator) for name, each in (generators or {}).items()]
+    for name, part, kind in kinds:
+        if not isinstance(part, kind):
+            raise TypeError(
+                f"expected Tenon's {kind.__name__} for '{name}', got {type(part).__name__}"
+            )
     held = (each for module in model.modules() for _, each in module._own(Generator))
     return (
         model.state_dict(),

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from tenon._native import Tensor
+from tenon.autograd import enable_grad
 from tenon.nn._backend import native
+from tenon.nn._module import clear_gradients
 from tenon.typing import ArrayLike
 
 Parameters = Iterable[Tensor] | Iterable[Mapping[str, Any]]
@@ -43,6 +45,8 @@ class ParamGroup(Mapping[str, Any]):
         return self._now()[key]
 
     def __setitem__(self, key: str, value: Any) -> None:
+        if key in self._fixed:
+            raise ValueError(f"a group's {key!r} cannot be changed; use add_param_group")
         self._native.set(self._place, _native_settings({key: value}))
 
     def __iter__(self) -> Iterator[str]:
@@ -69,6 +73,8 @@ class Optimizer:
             self.add_param_group(group)
 
     def add_param_group(self, param_group: Mapping[str, Any]) -> None:
+        if "params" not in param_group:
+            raise ValueError(f"{self._name}: expected 'params' in a group, got {list(param_group)}")
         settings = _native_settings({**self.defaults, **param_group})
         fixed: dict[str, Any] = {k: settings.pop(k) for k in ("params", "name") if k in settings}
         fixed["params"] = _tensors(fixed["params"])
@@ -77,22 +83,21 @@ class Optimizer:
         else:
             self._native: Any = native.optimizer(self._name, fixed["params"])
             self._native.set(0, settings)
+        fixed["params"] = tuple(fixed["params"])  # A change to a list would change nothing.
         self.param_groups.append(ParamGroup(self._native, len(self.param_groups), fixed))
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         """Updates each parameter that has a gradient. It first calls `closure`, for the result."""
-        loss = None if closure is None else closure()
+        loss = None if closure is None else enable_grad()(closure)()
         self._native.step()
         return loss
 
     def zero_grad(self, set_to_none: bool = True) -> None:
         if set_to_none:
             self._native.zero_grad()
-            return
-        for group in self.param_groups:
-            for parameter in group["params"]:
-                if parameter.grad is not None:
-                    parameter.grad[...] = 0
+        else:
+            for group in self.param_groups:
+                clear_gradients(group["params"], False)
 
     def backward_step(self, loss: Tensor) -> None:
         """`zero_grad`, `loss.backward` and `step`."""
