@@ -9,12 +9,15 @@ if(NOT TARGET tenon_python OR NOT TENON_BUILD_CPU_TBB)
 endif()
 
 # Runs the tests that `marks` selects on one backend. FULL leaves that to `ctest --preset full`.
+# Other arguments go to pytest.
 function(tenon_test_package name backend marks)
-  if(ARGN STREQUAL FULL)
+  cmake_parse_arguments(arg FULL "" "" ${ARGN})
+  if(arg_FULL)
     set(only CONFIGURATIONS full)
   endif()
   add_test(NAME ${name} ${only} COMMAND ${TENON_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
-                                        ${CMAKE_CURRENT_SOURCE_DIR} --backend=${backend} -m ${marks})
+                                        ${CMAKE_CURRENT_SOURCE_DIR} --backend=${backend} -m ${marks}
+                                        ${arg_UNPARSED_ARGUMENTS})
   set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python TENON_BUILD_DIR=${PROJECT_BINARY_DIR}
                   TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache
                   TENON_CONFIG=${PROJECT_SOURCE_DIR}/config/global.yaml)
@@ -29,5 +32,5 @@ tenon_test_package(python_full cpu-tbb full FULL)
 if(TARGET tenon_vulkan)
   tenon_test_package(python_vulkan vulkan-compute "every_backend and not full")
   tenon_test_package(python_vulkan_rest vulkan-compute "not every_backend and not full" FULL)
-  tenon_test_package(python_vulkan_full vulkan-compute "every_backend and full" FULL)
+  tenon_test_package(python_vulkan_minilm vulkan-compute full FULL -k test_the_real_model)
 endif()

@@ -114,7 +114,6 @@ def real_model():
 
 
 @pytest.mark.full
-@pytest.mark.every_backend
 def test_the_real_model_gives_pytorchs_embeddings(backend, real_model):
     torch, transformers = require("torch"), require("transformers")
     tokenizer = transformers.AutoTokenizer.from_pretrained(real_model)
