@@ -26,7 +26,7 @@ void add_at_place(const Tensor& total, const View& place, const Tensor& gradient
 }
 
 /// Sums over the axes that are broadcast, which `place` then has at length 1.
-Tensor without_repeats(Tensor gradient, View& place) {
+Tensor without_repeats(const Tensor& gradient, View& place) {
   Shape axes;
   for (int axis = 0; axis < place.rank(); ++axis) {
     if (place.strides[axis] == 0 && place.shape[axis] != 1) {

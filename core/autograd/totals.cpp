@@ -129,7 +129,8 @@ void record_reduction(const Request& request, Tensor& result, const Tensor& x, t
 }
 
 void record_mean(const Request& request, Tensor& result, const Tensor& x, std::uint32_t axes) {
-  const auto terms = static_cast<double>(x.numel() / std::max<std::int64_t>(result.numel(), 1));
+  const std::int64_t count = x.numel() / std::max<std::int64_t>(result.numel(), 1);
+  const auto terms = static_cast<double>(count);
   const auto node = rule(request, {&x}, [terms, axes](Pass& pass) {
     const Tensor gradient = pass.take_gradient();
     const Tensor share = asarray(gradient, working_dtype(gradient.dtype())) / terms;
