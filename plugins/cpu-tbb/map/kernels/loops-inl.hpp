@@ -82,7 +82,12 @@ void select(void* result, const Operand* operands, std::int64_t count) {
     for (int j = 0; j < chunk; ++j) {
       const T chosen = x[j];
       const T other = y[j];
-      out[j] = condition[j] != 0 ? chosen : other;
+      if constexpr (std::is_unsigned_v<T>) {
+        // GCC does not vectorise the plain choice.
+        out[j] = other ^ (static_cast<T>(-static_cast<T>(condition[j] != 0)) & (chosen ^ other));
+      } else {
+        out[j] = condition[j] != 0 ? chosen : other;
+      }
     }
   }
 }
