@@ -228,3 +228,8 @@ def test_cuda_if_available_names_a_device_that_works():
     assert nn.cuda_if_available(99) == "cpu"
     layer = nn.Linear(3, 2, device=nn.cuda_if_available())
     assert layer(X).device == nn.cuda_if_available()
+
+
+def test_a_weights_name_that_is_not_unicode_is_refused():
+    with pytest.raises(UnicodeEncodeError):
+        nn.Linear(1, 1).load_state_dict({"\ud800": [1.0]}, strict=False)

@@ -24,6 +24,8 @@ target_link_libraries(vulkan_test PRIVATE posing_vulkan_loader)
 add_dependencies(vulkan_test tenon_vulkan)
 tenon_add_pytest(vulkan_command)
 
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/tests/cache/mesa)
+
 # One thread to a test, since CTest runs as many tests as there are cores.
 set(environment VK_ICD_FILENAMES=${lavapipe} LP_NUM_THREADS=1
                 MESA_SHADER_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache/mesa)

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
+
 #include "run/system.hpp"
 
 namespace tenon::check {
@@ -11,6 +13,10 @@ constexpr int most_runs = 1024;
 constexpr std::int64_t least_bytes_a_run = 8;
 /// A large leak needs few runs to be sure of, and many would fill the memory.
 constexpr std::int64_t plain_bytes = 128 << 20;
+/// An allocator's own caches settle by a few bytes a run, which takes many runs to tell from a
+/// leak. A slow case is not repeated for so little: the op's quicker cases are.
+constexpr std::int64_t doubtful_bytes_a_run = 1024;
+constexpr std::chrono::seconds slow_round{3};
 
 struct Held {
   std::int64_t heap;
@@ -24,13 +30,15 @@ std::int64_t growth(const Device& device, const Held& since) {
   return std::max(now.heap - since.heap, now.reported - since.reported);
 }
 
-/// Whether memory grew with `runs` more.
+/// Whether memory grew with `runs` more, by enough to go on.
 bool grows(const Device& device, const std::function<void()>& work, int runs) {
   const Held before = held_now(device);
+  const auto start = std::chrono::steady_clock::now();
   for (int run = 0; run < runs; ++run) {
     work();
   }
-  return growth(device, before) >= least_bytes_a_run * runs;
+  const bool is_slow = std::chrono::steady_clock::now() - start > slow_round;
+  return growth(device, before) >= (is_slow ? doubtful_bytes_a_run : least_bytes_a_run) * runs;
 }
 
 }  // namespace

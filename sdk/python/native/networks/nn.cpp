@@ -2,6 +2,7 @@
 // of its name, so that their names, shapes and initial values are written once.
 #include <tenon/nn.hpp>
 
+#include "native/boundary/slots.hpp"
 #include "native/networks/states.hpp"
 
 namespace tenon::python {
@@ -9,7 +10,7 @@ namespace tenon::python {
 nn::StateDict to_state(const nb::dict& named) {
   nn::StateDict state;
   for (const auto [name, value] : named) {
-    state.push_back({nb::str(name).c_str(), to_tensor(value)});
+    state.push_back({std::string(text_in(nb::str(name))), to_tensor(value)});
   }
   return state;
 }

@@ -1,6 +1,7 @@
 // The optimisers, schedules and checkpoints behind `tenon.optim`.
 #include <tenon/optim.hpp>
 
+#include "native/boundary/slots.hpp"
 #include "native/networks/states.hpp"
 
 namespace tenon::python {
@@ -20,7 +21,7 @@ std::vector<Tensor> to_tensors(const nb::list& given) {
 optim::Settings to_settings(const nb::dict& given) {
   optim::Settings settings;
   for (const auto [name, value] : given) {
-    settings[nb::str(name).c_str()] = static_cast<double>(nb::float_(value));
+    settings[std::string(text_in(nb::str(name)))] = static_cast<double>(nb::float_(value));
   }
   return settings;
 }
@@ -89,7 +90,7 @@ optim::Training to_training(const nb::tuple& parts) {
   training.optimizer = nb::cast<Optimizer*>(parts[2]);
   training.schedule = nb::cast<Schedule*>(parts[3]);
   for (const auto [name, generator] : nb::cast<nb::dict>(parts[4])) {
-    training.generators[nb::str(name).c_str()] = nb::cast<Generator*>(generator);
+    training.generators[std::string(text_in(nb::str(name)))] = nb::cast<Generator*>(generator);
   }
   return training;
 }
@@ -112,7 +113,7 @@ void bind_optim(nb::module_& module) {
                const optim::Training training = to_training(parts);
                Metadata notes;
                for (const auto [key, text] : given) {
-                 notes[nb::str(key).c_str()] = nb::str(text).c_str();
+                 notes[std::string(text_in(nb::str(key)))] = std::string(text_in(nb::str(text)));
                }
                run([&] { optim::save_checkpoint(path, training, notes); });
              });
