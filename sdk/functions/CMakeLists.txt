@@ -12,3 +12,5 @@ add_library(tenon_functions STATIC ${sources} $<TARGET_OBJECTS:tenon_rows>)
 target_include_directories(tenon_functions PUBLIC ..)
 target_link_libraries(tenon_functions PUBLIC tenon::tenon)
 tenon_unite(tenon_functions)
+# GCC 12 warns falsely where it can inline a Value's move.
+set_source_files_properties(value.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
