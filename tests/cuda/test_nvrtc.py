@@ -48,6 +48,7 @@ OTHERS = [
     "cholesky(d @ transpose(d) + eye(72))",
     "solve(d, d)",
     "det(z[:4, :4])",
+    "lu_factor(f[:4, :4])[0]",
 ]
 
 

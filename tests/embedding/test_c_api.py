@@ -1,5 +1,6 @@
 import ctypes as c
 import json
+import math
 import re
 import subprocess
 import sys
@@ -27,6 +28,7 @@ COMPOSED = [(name, "1", "ALL") for name in ("positive", "square", "reciprocal", 
     for name in ("logical_and", "logical_or", "logical_xor", "greater", "greater_equal")
 ]
 OTHER_NAMES = {"make_complex": lambda x, y: x + 1j * y, "real_part": np.real, "imag_part": np.imag}
+OTHER_NAMES |= {name: np.vectorize(getattr(math, name)) for name in ("erf", "erfc", "lgamma")}
 
 
 def assert_same(tensor, expected):

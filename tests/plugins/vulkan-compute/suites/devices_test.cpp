@@ -60,7 +60,9 @@ TEST_CASE("every kernel keeps within the least limits, whether the driver or a p
     const Tensor x = rand(generator, {70, 70}, float32);
     const Tensor wide = rand(generator, {20'000'000}, float32);
     const Tensor positive = matmul(x, transpose(x)) / 70;
-    const Tensor steady = where(positive >= max(positive, 0), positive + 70, positive);
+    // A column's maximum may lie off the diagonal, which must dominate for float32 to reach 1e-4.
+    const Tensor steady =
+        where(positive >= max(positive, 0), positive + 1, positive) + eye(70, {}, 0, float32) * 70;
     const Tensor many = x + x[0] + x[1] + x[2] + x[3] + x[4] + x[5];
     return concatenate({reshape(solve(steady, many), {-1}), reshape(abs(fft(x)) / 70, {-1}),
                         reshape(cumsum(sort(x, 0), 1) / 70, {-1}),
