@@ -100,11 +100,11 @@ inline Value value_of(const Generator& generator) {
 Value value_of(const Shape& shape);
 
 template <class T>
-Value value_of(std::vector<T> items) {
+Value value_of(const std::vector<T>& items) {
   Sequence values;
   values.reserve(items.size());
-  for (T& item : items) {
-    values.push_back(value_of(std::move(item)));
+  for (const T& item : items) {
+    values.push_back(value_of(item));
   }
   return {std::move(values)};
 }
