@@ -49,7 +49,8 @@ def main(build: Path) -> int:
     # clang-tidy would read a file again for each target that compiles it.
     commands: dict[str, Command] = {}
     for command in json.loads((build / "compile_commands.json").read_text()):
-        if "cmake_pch" not in command["file"]:
+        # nanobind's own sources are compiled with the project, and are not its code.
+        if not re.search("cmake_pch|/site-packages/|/dist-packages/", command["file"]):
             # It cannot read GCC's precompiled headers, and so also shows a missing include.
             command["command"] = re.sub(r"-include \S*cmake_pch\S*", "", command["command"])
             commands.setdefault(command["file"], command)
