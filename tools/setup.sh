@@ -1,4 +1,4 @@
-# What tools/run, tools/test and tools/lint share: installing, configuring and building.
+# What the shell scripts here share: installing, configuring and building.
 # Everything here writes to standard error, and leaves standard input to the caller.
 # shellcheck shell=bash
 
@@ -115,14 +115,14 @@ install_python_packages() {
   [[ ! -f $build/CMakeCache.txt ]] || touch "$build/CMakeCache.txt"
 }
 
-# Into the same environment, which holds the others already.
-install_full_python_packages() {
-  local wanted=$root/tests/requirements-full.txt
-  ! cmp -s "$wanted" "$venv/requirements-full.txt" || return 0
+# Usage: add_python_packages FILE NAME. They go into the environment that holds the others already.
+add_python_packages() {
+  local wanted=$1 installed=$venv/requirements-$2.txt
+  ! cmp -s "$wanted" "$installed" || return 0
   say "installing into $venv: $(grep -v '^#' "$wanted" | xargs)"
   "$venv/bin/python" -m pip install -q -r "$wanted" </dev/null >&2 ||
     die "could not install $wanted"
-  cp "$wanted" "$venv/requirements-full.txt"
+  cp "$wanted" "$installed"
 }
 
 # Usage: has_setting FOLDER NAME=VALUE
@@ -191,9 +191,13 @@ prepare_command() {
   compile "$build" tenon_command tenon_backends tenon_probe
 }
 
-prepare_tests() {
+configure_tests() {
   install_packages "${build_packages[@]}" "${test_packages[@]}"
   install_python_packages
   configure default "$build" TENON_BUILD_TESTS=ON TENON_WERROR=ON "TENON_PYTHON=$venv/bin/python"
+}
+
+prepare_tests() {
+  configure_tests
   compile "$build"
 }

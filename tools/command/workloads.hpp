@@ -1,4 +1,4 @@
-// What `tenon bench` times. tools/bench-numpy has the same workloads for NumPy.
+// What `tenon bench` times. tools/peers has the same workloads in Python.
 #pragma once
 
 #include <string>

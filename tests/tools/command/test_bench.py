@@ -3,8 +3,6 @@
 import re
 import runpy
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 BRIEFLY = ["--seconds", "1e-9"]
@@ -17,10 +15,13 @@ def test_bench_covers_every_usable_backend(tenon):
     assert results[-1]["milliseconds"] > 0
 
 
-def test_cpu_tbb_runs_every_workload_that_numpy_is_given(tenon, cpu_tbb, source):
+def test_cpu_tbb_runs_every_workload_that_the_peers_are_given(tenon, cpu_tbb, source):
     results = tenon.json("bench", "--backend", "cpu-tbb", *BRIEFLY)["results"]
-    formulas = runpy.run_path(str(source / "tools" / "bench-numpy"))["FORMULAS"]
-    assert [result["workload"] for result in results] == list(formulas)
+    inputs = {result["workload"]: result["inputs"] for result in results}
+    for name, workload in runpy.run_path(str(source / "tools/peers/workloads.py"))[
+        "workloads"
+    ]().items():
+        assert inputs[name] == [{"dtype": x.dtype, "shape": list(x.shape)} for x in workload.inputs]
     for result in results:
         assert (result["backend"], result["fallback"], result["error"]) == ("cpu-tbb", None, None)
         assert result["milliseconds"] > 0
@@ -50,11 +51,3 @@ def test_a_workload_that_fails_does_not_stop_the_others(tenon, cpu_tbb):
         assert result["milliseconds"] is None
         assert "memory" in result["error"]
     assert small["milliseconds"] > 0
-
-
-def test_bench_numpy_prints_a_table_with_its_method(tenon, cpu_tbb, source):
-    command = [sys.executable, source / "tools" / "bench-numpy", "--tenon", tenon.program]
-    command += ["axpy_100", "tm,mk->tk", "--rounds", "1", *BRIEFLY]
-    text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert re.search(r"NumPy 2\.\d+.*threads \d+", text)
-    assert re.findall(r"\| `(.+)`(?: \| [\d.]+){3} \|", text) == ["axpy_100", "tm,mk->tk"]
