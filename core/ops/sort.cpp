@@ -1,3 +1,6 @@
+#include "ops/sort.hpp"
+
+#include <algorithm>
 #include <tenon/arrange.hpp>
 
 #include "autograd/record.hpp"
@@ -8,11 +11,12 @@
 namespace tenon {
 namespace {
 
-Tensor order(std::string_view op, const Tensor& x, std::int64_t axis, bool descending,
-             bool indices) {
+Tensor order(std::string_view op, const Tensor& x, std::int64_t axis, bool descending, bool indices,
+             std::span<const std::int64_t> needed = {}) {
   const core::Request request = core::make_request(op, TENON_SLOT_SORT, {&x});
-  const tenon_sort_params params{sizeof params, core::checked_axis(op, axis, x.rank()),
-                                 descending ? 1 : 0, indices ? 1 : 0};
+  const tenon_sort_params params{sizeof params,      core::checked_axis(op, axis, x.rank()),
+                                 descending ? 1 : 0, indices ? 1 : 0,
+                                 needed.data(),      std::ssize(needed)};
   if (!indices && core::is_recorded(request)) {
     const core::Composite parts(request);
     return core::gather(request, x, argsort(x, axis, descending), params.axis);
@@ -23,6 +27,12 @@ Tensor order(std::string_view op, const Tensor& x, std::int64_t axis, bool desce
 }
 
 }  // namespace
+
+Tensor core::sorted_at(std::string_view op, const Tensor& x, Shape places, std::int64_t axis,
+                       bool indices) {
+  std::ranges::sort(places);
+  return order(op, x, axis, false, indices, {places.begin(), std::ranges::unique(places).begin()});
+}
 
 Tensor sort(const Tensor& x, std::int64_t axis, bool descending) {
   return order("sort", x, axis, descending, false);

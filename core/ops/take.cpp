@@ -15,44 +15,65 @@ namespace tenon {
 namespace core {
 namespace {
 
-/// What `take` gives and `put` is given, in the user's terms and the kernel's.
-struct Selection {
-  Selection(const Request& request, const Tensor& x, const Tensor& indices, int along)
-      : axis(along),
-        shape(joined(joined(part_of(x.shape(), 0, axis), indices.shape()),
-                     part_of(x.shape(), axis + 1, x.rank()))) {
-    checked_bytes(request.op(), shape, x.dtype());
-    Shape line = Shape::filled(x.rank(), 1);
-    Shape flat = x.shape();
-    line[axis] = flat[axis] = indices.numel();
-    positions =
-        broadcast_to(reshape(positions_within(request.op(), indices, x.shape()[axis]), line), flat);
+/// The kernel's positions: the indices as one axis, in the place of x's, and repeated along x's
+/// others.
+Tensor spread_positions(const Request& request, const Tensor& x, const Tensor& indices, int axis) {
+  Tensor line = positions_within(request.op(), indices, x.shape()[axis]);
+  if (line.rank() != 1) {
+    line = reshape(line, {line.numel()});
   }
+  if (x.rank() == 1) {
+    return line;
+  }
+  const View& given = data(line);
+  View spread{given.storage, int64, x.shape(), Shape::filled(x.rank(), 0), given.offset};
+  spread.shape[axis] = given.shape[0];
+  spread.strides[axis] = given.strides[0];
+  checked_bytes(request.op(), spread.shape, x.dtype());
+  return view_of(line, std::move(spread));
+}
 
-  int axis;
-  Shape shape;       ///< With the indices' axes in the place of `axis`.
-  Tensor positions;  ///< With those axes as one.
-};
+/// What `take` gives and `put` is given: x's shape, with the indices' in the place of `axis`.
+Shape selected_shape(const Request& request, const Tensor& x, const Tensor& indices, int axis) {
+  Shape shape = joined(joined(part_of(x.shape(), 0, axis), indices.shape()),
+                       part_of(x.shape(), axis + 1, x.rank()));
+  checked_bytes(request.op(), shape, x.dtype());
+  return shape;
+}
 
 /// x, or a copy of it if writing to `target` could change it.
 View apart_from(const Tensor& target, const Tensor& x) {
-  return data(may_overlap(data(x), data(target)) ? copy(x) : x);
+  return may_overlap(data(x), data(target)) ? View(data(copy(x))) : View(data(x));
+}
+
+}  // namespace
+
+Tensor take_along(const Request& request, const Tensor& x, const Tensor& indices, int axis) {
+  if (indices.rank() == 1) {
+    return gather(request, x, spread_positions(request, x, indices, axis), axis);
+  }
+  const Shape shape = selected_shape(request, x, indices, axis);
+  return reshape(gather(request, x, spread_positions(request, x, indices, axis), axis), shape);
 }
 
 void put_along(const Request& request, const Tensor& x, const Tensor& indices,
                const Operand& values, int axis, bool accumulate) {
-  const Selection selection(request, x, indices, axis);
+  const Shape shape = selected_shape(request, x, indices, axis);
+  const Tensor positions = spread_positions(request, x, indices, axis);
   if (values.tensor() != nullptr) {
-    check_broadcasts(request.op(), values.tensor()->shape(), selection.shape);
+    check_broadcasts(request.op(), values.tensor()->shape(), shape);
     check_keeps_imaginary(request.op(), values.tensor()->dtype(), x.dtype());
   }
-  const Tensor typed = values.tensor() != nullptr ? asarray(*values.tensor(), x.dtype())
-                                                  : array(values.scalar(), x.dtype());
-  const Tensor spread = reshape(broadcast_to(typed, selection.shape), selection.positions.shape());
-  scatter(request, x, selection.positions, spread, axis, accumulate);
+  Tensor spread = values.tensor() != nullptr ? asarray(*values.tensor(), x.dtype())
+                                             : array(values.scalar(), x.dtype());
+  if (spread.shape() != shape) {
+    spread = broadcast_to(spread, shape);
+  }
+  if (indices.rank() != 1) {
+    spread = reshape(spread, positions.shape());
+  }
+  scatter(request, x, positions, spread, axis, accumulate);
 }
-
-}  // namespace
 
 Tensor gather(const Request& request, const Tensor& source, const Tensor& positions, int axis) {
   const Recording recording(request);
@@ -93,10 +114,9 @@ using core::Request;
 Tensor take(const Tensor& x, const Tensor& indices, std::optional<std::int64_t> axis) {
   const Request request = make_request("take", TENON_SLOT_GATHER, {&x, &indices});
   const Composite parts(request);
-  const Tensor source = axis ? x : reshape(x, {-1});
-  const int along = core::checked_axis("take", axis.value_or(0), source.rank());
-  const core::Selection selection(request, source, indices, along);
-  return reshape(core::gather(request, source, selection.positions, along), selection.shape);
+  const Tensor source = axis ? x : core::as_vector(x);
+  return core::take_along(request, source, indices,
+                          core::checked_axis("take", axis.value_or(0), source.rank()));
 }
 
 void put(const Tensor& x, const Tensor& indices, Operand values, std::optional<std::int64_t> axis,
@@ -104,7 +124,7 @@ void put(const Tensor& x, const Tensor& indices, Operand values, std::optional<s
   const Request request = make_request("put", TENON_SLOT_SCATTER, {&x, &indices, values.tensor()});
   const Composite parts(request);
   core::check_writable("put", x);
-  const Tensor target = axis ? x : reshape(x, {-1});
+  const Tensor target = axis ? x : core::as_vector(x);
   core::put_along(request, target, indices, values,
                   core::checked_axis("put", axis.value_or(0), target.rank()), accumulate);
   if (data(target).storage != data(x).storage) {
@@ -126,8 +146,10 @@ Tensor take_along_axis(const Tensor& x, const Tensor& indices, std::int64_t axis
   Shape source_shape = shape;
   source_shape[along] = x.shape()[along];
   const Tensor positions = core::positions_within(request.op(), indices, x.shape()[along]);
-  return core::gather(request, broadcast_to(x, source_shape), broadcast_to(positions, shape),
-                      along);
+  const auto spread = [](const Tensor& given, const Shape& wanted) {
+    return given.shape() == wanted ? given : broadcast_to(given, wanted);
+  };
+  return core::gather(request, spread(x, source_shape), spread(positions, shape), along);
 }
 
 }  // namespace tenon

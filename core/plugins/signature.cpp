@@ -52,7 +52,10 @@ void add_params(const tenon_call& call, Writer& writer) {
     case TENON_SLOT_SCATTER:
       return writer.add(params.axis->axis, params.axis->reduction);
     case TENON_SLOT_SORT:
-      return writer.add(params.sort->axis, params.sort->descending, params.sort->indices);
+      writer.add(params.sort->axis, params.sort->descending, params.sort->indices);
+      return writer.add_array(params.sort->needed, params.sort->needed_count);
+    case TENON_SLOT_SEARCH:
+      return writer.add(params.search->right);
     case TENON_SLOT_EINSUM:
       for (const char* labels :
            {params.einsum->left, params.einsum->right, params.einsum->output}) {

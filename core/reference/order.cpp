@@ -1,5 +1,6 @@
-// Gather, scatter and sort.
+// Gather, scatter, sort, and the shortcuts that stand for several of those.
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <tenon/plugin/view.hpp>
 #include <tuple>
@@ -72,6 +73,34 @@ void sort_lines(const tenon_call& call) {
   }
 }
 
+template <class T>
+std::vector<T> elements_of(const tenon_view& view) {
+  std::vector<T> elements(tenon_view_numel(&view));
+  Reader<T>(view).fill(elements);
+  return elements;
+}
+
+/// How many of `sorted` come before `value`.
+template <class T>
+Signed place_among(const std::vector<T>& sorted, T value, bool right) {
+  const auto is_before = [&](T x) {
+    return right ? sort_key(x) <= sort_key(value) : sort_key(x) < sort_key(value);
+  };
+  return std::ranges::partition_point(sorted, is_before) - sorted.begin();
+}
+
+double interpolated(const std::vector<double>& xp, const std::vector<double>& fp, double x) {
+  if (std::isnan(x)) {
+    return x;
+  }
+  const Signed j = std::max<Signed>(place_among(xp, x, true) - 1, 0);
+  if (x <= xp[j] || j + 1 == std::ssize(xp) ||
+      (std::isinf(fp[j]) && !std::isnan(fp[j + 1]) && fp[j + 1] != -fp[j])) {
+    return fp[j];
+  }
+  return ((fp[j + 1] - fp[j]) / (xp[j + 1] - xp[j]) * (x - xp[j])) + fp[j];
+}
+
 }  // namespace
 
 void gather(const tenon_call& call) {
@@ -98,6 +127,49 @@ void scatter(const tenon_call& call) {
 
 void sort(const tenon_call& call) {
   visit_wide(plugin::dtype(*call.inputs[0]), [&]<class T>() { sort_lines<T>(call); });
+}
+
+void search(const tenon_call& call) {
+  visit_wide(plugin::dtype(*call.inputs[0]), [&]<class T>() {
+    const std::vector<T> sorted = elements_of<T>(*call.inputs[0]);
+    Writer<Signed> places(*call.outputs[0]);
+    for (const T value : elements_of<T>(*call.inputs[1])) {
+      places.put(place_among(sorted, value, call.params.search->right != 0));
+    }
+  });
+}
+
+void repeat(const tenon_call& call) {
+  const tenon_view& counts = *call.inputs[0];
+  std::vector<Signed> sources;
+  Reader<Signed> reader(counts);
+  for (Signed position = 0; position < tenon_view_numel(&counts); ++position) {
+    sources.insert(sources.end(), reader.next(), position);
+  }
+  if (call.input_count == 2) {
+    visit(plugin::dtype(*call.inputs[1]), [&]<class T>() {
+      const View<const T> x(call.inputs[1]);
+      std::ranges::transform(sources, View<T>(call.outputs[0]).data(),
+                             [&](Signed source) { return x[source]; });
+    });
+    return;
+  }
+  for (int axis = counts.rank - 1; axis >= 0; --axis) {
+    Writer<Signed> along(*call.outputs[axis]);
+    for (Signed& source : sources) {
+      along.put(source % counts.shape[axis]);
+      source /= counts.shape[axis];
+    }
+  }
+}
+
+void interp(const tenon_call& call) {
+  const std::vector<double> xp = elements_of<double>(*call.inputs[1]);
+  const std::vector<double> fp = elements_of<double>(*call.inputs[2]);
+  Writer<double> y(*call.outputs[0]);
+  for (const double x : elements_of<double>(*call.inputs[0])) {
+    y.put(interpolated(xp, fp, x));
+  }
 }
 
 }  // namespace tenon::reference

@@ -48,6 +48,9 @@ constexpr tenon_plugin make_table() {
   slots.gather = stateless_kernel<gather>;
   slots.scatter = stateless_kernel<scatter>;
   slots.sort = stateless_kernel<sort>;
+  slots.search = stateless_kernel<search>;
+  slots.repeat = stateless_kernel<repeat>;
+  slots.interp = stateless_kernel<interp>;
   slots.randn = stateless_kernel<randn>;
   slots.random = stateless_kernel<random>;
   slots.fft = stateless_kernel<fft>;

@@ -149,7 +149,8 @@ class Launch {
 };
 
 bool has_info(const Call& call) {
-  return call.outputs.size() > 1 && call.slot != TENON_SLOT_LU && call.slot != TENON_SLOT_QR;
+  return call.outputs.size() > 1 && call.slot != TENON_SLOT_LU && call.slot != TENON_SLOT_QR &&
+         call.slot != TENON_SLOT_REPEAT;
 }
 
 /// Holds the operands only until the kernel is queued.

@@ -37,6 +37,9 @@ std::pair<Family, std::int64_t> classify(const Call& call) {
       return {Family::scan, 1};
     case TENON_SLOT_GATHER:
     case TENON_SLOT_SCATTER:
+    case TENON_SLOT_SEARCH:
+    case TENON_SLOT_REPEAT:
+    case TENON_SLOT_INTERP:
       return {Family::indexing, 1};
     case TENON_SLOT_RANDN:
     case TENON_SLOT_RANDOM:

@@ -24,7 +24,10 @@ bool holds_values(const Call& call, bool is_output, std::size_t which) {
     case TENON_SLOT_MAP:
     case TENON_SLOT_REDUCE:
     case TENON_SLOT_SORT:
+    case TENON_SLOT_SEARCH:
       return !is_output;
+    case TENON_SLOT_REPEAT:
+      return !is_output && which == 1;
     default:
       return true;
   }

@@ -69,6 +69,9 @@ constexpr tenon_plugin make_table() {
   table.scan = kernel<Device, scan>;
   table.gather = kernel<Device, gather>;
   table.scatter = kernel<Device, scatter>;
+  table.search = kernel<Device, search>;
+  table.repeat = kernel<Device, repeat>;
+  table.interp = kernel<Device, interp>;
   table.convolve = kernel<Device, convolve>;
   table.map = kernel<Device, map::run>;
   table.randn = kernel<Device, random::draw>;

@@ -24,6 +24,9 @@ bool can_meet(std::string_view kernel, DType dtype) {
     return dtype == float64 || (dtype == float32 && kernel != "fftfreq") ||
            (dtype == uint64 && kernel == "random");
   }
+  if (kernel == "interp" || kernel == "search") {
+    return kernel == "interp" ? dtype == float64 : !is_complex(dtype);
+  }
   if (lists({"mean", "convolve"}, kernel)) {
     return is_inexact(dtype);
   }

@@ -7,8 +7,10 @@
 #include "ops/assign.hpp"
 #include "ops/checks.hpp"
 #include "ops/index/lookup.hpp"
+#include "ops/index/masks.hpp"
 #include "ops/index/positions.hpp"
 #include "ops/index/values.hpp"
+#include "ops/take.hpp"
 
 namespace tenon {
 namespace core {
@@ -16,6 +18,9 @@ namespace {
 
 Request request_with_indices(std::string_view op, tenon_slot slot, const Subscript& subscript,
                              const Tensor* value) {
+  if (subscript.tensors.size() == 1) {
+    return make_request(op, slot, {&subscript.view, subscript.tensors.front(), value});
+  }
   SmallVector<const Tensor*, 6> operands(subscript.tensors.begin(), subscript.tensors.end());
   operands.insert(operands.begin(), &subscript.view);
   operands.push_back(value);
@@ -25,8 +30,14 @@ Request request_with_indices(std::string_view op, tenon_slot slot, const Subscri
 Tensor read_picked(const Subscript& subscript) {
   const Request request = request_with_indices("index", TENON_SLOT_GATHER, subscript, nullptr);
   const Composite parts(request);
+  const Tensor& first = *subscript.tensors.front();
+  if (first.dtype() == boolean && first.shape() == subscript.view.shape()) {
+    if (Tensor kept = masked(request, subscript.view, first); kept.defined()) {
+      return kept;
+    }
+  }
   const Lookup lookup = lookup_for(request, subscript);
-  return take(lookup.source, lookup.indices, lookup.axis);
+  return take_along(request, lookup.source, lookup.indices, lookup.axis);
 }
 
 /// `x[mask] = value` as one `where`, which reads nothing back. That takes a value that is the same
@@ -60,7 +71,7 @@ void write_picked(std::string_view op, const Subscript& subscript, const Operand
   }
   const auto [target, indices, axis] = lookup_for(request, subscript);
   const WrittenValue written(op, value, target.dtype(), target.rank() - 1 + indices.rank());
-  put(target, indices, written.operand(), axis, accumulate);
+  put_along(request, target, indices, written.operand(), axis, accumulate);
 }
 
 }  // namespace

@@ -9,13 +9,47 @@
 #include <tenon/views.hpp>
 
 #include "ops/checks.hpp"
+#include "ops/index/at_hand.hpp"
+#include "ops/index/masks.hpp"
 #include "ops/index/positions.hpp"
+#include "ops/shortcuts.hpp"
 #include "ops/steps.hpp"
 #include "support/errors.hpp"
 
 namespace tenon {
 namespace core {
 namespace {
+
+/// Of a computed mask.
+std::int64_t hit_count(const Tensor& mask) {
+  const std::span<const bool> seen = at_hand<bool>(mask);
+  return seen.empty() ? count_nonzero(mask).item<std::int64_t>() : count_true(seen);
+}
+
+/// The positions along each axis at which x is not zero. None if the backend has no kernel for
+/// that.
+std::vector<Tensor> hits_by_kernel(const Request& request, const Tensor& x) {
+  if (!may_have_shortcut(request, TENON_SLOT_REPEAT, x)) {
+    return {};
+  }
+  const Tensor mask = computed(asarray(x, boolean));
+  const Shape shape{hit_count(mask)};
+  SmallVector<View, 2> outputs;
+  for (int axis = 0; axis < mask.rank(); ++axis) {
+    outputs.push_back(request.new_view(shape, int64));
+  }
+  const View& counts = data(mask);
+  std::vector<Tensor> along;
+  if (run_shortcut(request, {TENON_SLOT_REPEAT, {&counts, 1}, {outputs.data(), outputs.size()}})) {
+    for (View& output : outputs) {
+      if (shape[0] == 0) {
+        settle(request, output);
+      }
+      along.push_back(request.result(std::move(output)));
+    }
+  }
+  return along;
+}
 
 /// The positions at which a vector of bools holds. It is not empty.
 Tensor hits_by_scan(const Request& request, const Tensor& mask) {
@@ -68,6 +102,16 @@ void check_coordinates(std::string_view op, const Tensor& positions, std::int64_
 }
 
 }  // namespace
+
+Tensor masked(const Request& request, const Tensor& x, const Tensor& mask) {
+  if (is_recorded(request) || !may_have_shortcut(request, TENON_SLOT_REPEAT, x)) {
+    return {};
+  }
+  const std::array<View, 2> inputs{data(mask), data(x)};
+  return by_shortcut(request, TENON_SLOT_REPEAT, inputs, nullptr, {hit_count(computed(mask))},
+                     x.dtype());
+}
+
 }  // namespace core
 
 using core::Composite;
@@ -80,8 +124,11 @@ Tensor flatnonzero(const Tensor& x) {
   if (x.numel() == 0) {
     return empty({0}, int64);
   }
+  const Tensor mask = core::computed(core::as_vector(asarray(x, boolean)));
+  if (auto along = core::hits_by_kernel(request, mask); !along.empty()) {
+    return std::move(along[0]);
+  }
   constexpr std::int64_t long_mask = 32768;
-  const Tensor mask = core::computed(reshape(asarray(x, boolean), {-1}));
   // On a device, counting first would mean waiting twice.
   const bool is_sparse = mask.numel() >= long_mask &&
                          core::data(mask).storage->holder() == nullptr &&
@@ -94,6 +141,9 @@ std::vector<Tensor> nonzero(const Tensor& x) {
   const Composite parts(request);
   if (x.rank() == 0) {
     core::fail<ShapeError>("nonzero: expected at least one axis, got a 0-d tensor");
+  }
+  if (auto along = core::hits_by_kernel(request, x); !along.empty()) {
+    return along;
   }
   return core::unravelled(flatnonzero(x), x.shape());
 }

@@ -7,10 +7,14 @@
 #include <tenon/views.hpp>
 
 #include "ops/checks.hpp"
+#include "ops/index/at_hand.hpp"
+#include "ops/steps.hpp"
 #include "ops/take.hpp"
 #include "support/errors.hpp"
 
 namespace tenon::core {
+
+Tensor as_vector(const Tensor& x) { return x.rank() == 1 ? x : reshape(x, {x.numel()}); }
 
 Tensor with_trailing_axes(const Tensor& x, std::size_t count) {
   return count == 0 ? x : reshape(x, joined(x.shape(), Shape::filled(count, 1)));
@@ -31,7 +35,12 @@ std::pair<std::int64_t, std::int64_t> least_and_greatest(const Tensor& integers)
       (data(integers).storage->resident() != nullptr || integers.device() == "cpu")) {
     return {min(integers).item<std::int64_t>(), max(integers).item<std::int64_t>()};
   }
-  const std::vector<std::int64_t> values = integers.to_vec<std::int64_t>();
+  std::span<const std::int64_t> values = at_hand<std::int64_t>(integers);
+  std::vector<std::int64_t> copied;
+  if (values.empty()) {
+    copied = integers.to_vec<std::int64_t>();
+    values = copied;
+  }
   const auto [least, greatest] = std::ranges::minmax(values);
   return {least, greatest};
 }
@@ -42,8 +51,13 @@ Tensor positions_within(std::string_view op, const Tensor& indices, std::int64_t
   if (wide.numel() == 0) {
     return wide;
   }
+  const std::int64_t last = allows_end ? size : size - 1;
+  if (const auto seen = at_hand<std::int64_t>(computed(wide));
+      !seen.empty() && are_within(seen, last)) {
+    return wide;
+  }
   const auto [least, greatest] = least_and_greatest(wide);
-  if (least < -size || greatest > (allows_end ? size : size - 1)) {
+  if (least < -size || greatest > last) {
     // `wide` has cut the greatest uint64 short.
     const std::string index = indices.dtype() == uint64
                                   ? std::to_string(max(indices).item<std::uint64_t>())

@@ -13,6 +13,9 @@ inline Tensor stretch_of(const Tensor& x, int axis, std::int64_t start, std::int
   return view_of(x, narrowed(data(x), axis, start, length));
 }
 
+/// x's elements in row-major order: x itself, a view or a copy.
+Tensor as_vector(const Tensor& x);
+
 /// A view of x with `count` more axes of length 1 at the end.
 Tensor with_trailing_axes(const Tensor& x, std::size_t count);
 

@@ -160,6 +160,12 @@ Subscript subscript_of(const Tensor& x, std::span<const Index> indices) {
                      named);
   }
   Subscript result;
+  if (const Tensor* lone = indices.size() == 1 ? indices[0].tensor() : nullptr;
+      lone != nullptr && named != 0 && (lone->dtype() != boolean || lone->shape() == x.shape())) {
+    result.view = x;
+    result.tensors.push_back(lone);
+    return result;
+  }
   Indexer indexer(data(x));
   for (const Index& index : indices) {
     switch (index.kind()) {

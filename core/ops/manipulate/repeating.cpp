@@ -1,5 +1,6 @@
 // repeat, tile, resize and roll.
 #include <algorithm>
+#include <numeric>
 #include <tenon/arrange.hpp>
 #include <tenon/creation.hpp>
 #include <tenon/manipulation.hpp>
@@ -7,7 +8,9 @@
 #include <tenon/views.hpp>
 
 #include "ops/checks.hpp"
+#include "ops/index/at_hand.hpp"
 #include "ops/index/positions.hpp"
+#include "ops/shortcuts.hpp"
 #include "support/errors.hpp"
 
 namespace tenon {
@@ -48,6 +51,23 @@ Tensor with_repeats(std::string_view op, const Tensor& x, const Shape& outer, co
   return reshape(copy(view_of(x, std::move(spread))), shape);
 }
 
+/// Each slice as often as its count says. Holds nothing if the backend has no kernel for that.
+Tensor repeated_by_kernel(const Request& request, const Tensor& x, const Tensor& counts, int axis) {
+  if (!may_have_shortcut(request, TENON_SLOT_REPEAT, x)) {
+    return {};
+  }
+  const std::span<const std::int64_t> seen = at_hand<std::int64_t>(counts);
+  const Shape total{seen.empty() ? sum(counts).item<std::int64_t>()
+                                 : std::reduce(seen.begin(), seen.end())};
+  const std::array<View, 2> inputs{data(counts), data(x)};
+  if (x.rank() == 1 && !is_recorded(request)) {
+    return by_shortcut(request, TENON_SLOT_REPEAT, inputs, nullptr, total, x.dtype());
+  }
+  const Tensor slices =
+      by_shortcut(request, TENON_SLOT_REPEAT, {inputs.data(), 1}, nullptr, total, int64);
+  return slices.defined() ? take(x, slices, axis) : slices;
+}
+
 /// Copies the blocks into which the shifts, from `axis` on, cut the source.
 void copy_rolled(const Tensor& source, const Tensor& target, const Shape& shifts, int axis) {
   while (axis < source.rank() && shifts[axis] == 0) {
@@ -75,7 +95,7 @@ using core::Request;
 Tensor repeat(const Tensor& x, std::int64_t count, std::optional<std::int64_t> axis) {
   const Request request = make_request("repeat", TENON_SLOT_COPY, {&x});
   const Composite parts(request);
-  const Tensor source = axis ? x : reshape(x, {-1});
+  const Tensor source = axis ? x : core::as_vector(x);
   const Shape once = Shape::filled(source.rank(), 1);
   Shape inner = once;
   inner[core::checked_axis("repeat", axis.value_or(0), source.rank())] = count;
@@ -90,7 +110,7 @@ Tensor repeat(const Tensor& x, const Tensor& counts, std::optional<std::int64_t>
   if (counts.rank() <= 1 && counts.numel() == 1) {
     return repeat(x, wide.item<std::int64_t>(), axis);
   }
-  const Tensor source = axis ? x : reshape(x, {-1});
+  const Tensor source = axis ? x : core::as_vector(x);
   const int along = core::checked_axis("repeat", axis.value_or(0), source.rank());
   const std::int64_t length = source.shape()[along];
   if (counts.shape() != Shape{length}) {
@@ -102,6 +122,9 @@ Tensor repeat(const Tensor& x, const Tensor& counts, std::optional<std::int64_t>
   }
   const auto [least, greatest] = core::least_and_greatest(wide);
   core::repeated_length("repeat", length + 1, least < 0 ? least : greatest);
+  if (Tensor quick = core::repeated_by_kernel(request, source, wide, along); quick.defined()) {
+    return quick;
+  }
   // An element of the result comes from the slice whose number is that of the runs before it.
   const Tensor ends = cumsum(wide);
   const auto total = core::stretch_of(ends, 0, length - 1, 1).item<std::int64_t>();

@@ -9,6 +9,8 @@
 
 #include "ops/checks.hpp"
 #include "ops/index/positions.hpp"
+#include "ops/shortcuts.hpp"
+#include "ops/sort.hpp"
 #include "ops/steps.hpp"
 #include "support/errors.hpp"
 
@@ -59,13 +61,34 @@ Tensor places_among(const Request& request, const Tensor& sorted, const Tensor& 
   return nan_goes_last ? where(isnan(values), sorted.numel(), std::move(low)) : low;
 }
 
-void check_partition(std::string_view op, const Tensor& x, const Shape& kth, std::int64_t axis) {
+/// Holds nothing if the backend has no kernel for it, or the kernel does not suit the dtypes.
+Tensor places_by_kernel(const Request& request, const Tensor& sorted, const Tensor& values,
+                        Side side) {
+  const DType dtype = promote_types(sorted.dtype(), values.dtype());
+  const bool rounds_integers =
+      is_inexact(dtype) && !is_inexact(sorted.dtype()) && !is_inexact(values.dtype());
+  // Converting a long vector would take longer than finding a few values in it.
+  const bool is_dear = dtype != sorted.dtype() && sorted.numel() / 64 > values.numel() + 512;
+  if (is_complex(dtype) || rounds_integers || is_dear ||
+      !may_have_shortcut(request, TENON_SLOT_SEARCH, values)) {
+    return {};
+  }
+  const tenon_search_params params{sizeof params, side == Side::right ? 1 : 0};
+  const std::array<View, 2> inputs{data(asarray(sorted, dtype)),
+                                   data(as_vector(asarray(values, dtype)))};
+  return by_shortcut(request, TENON_SLOT_SEARCH, inputs, &params, values.shape(), int64);
+}
+
+Tensor partitioned_at(std::string_view op, const Tensor& x, Shape kth, std::int64_t axis,
+                      bool indices) {
   const std::int64_t length = x.shape()[checked_axis(op, axis, x.rank())];
-  for (const std::int64_t position : kth) {
+  for (std::int64_t& position : kth) {
     if (x.numel() != 0 && (position < -length || position >= length)) {
       fail<ValueError>("{}: kth {} is out of range for an axis of length {}", op, position, length);
     }
+    position += position < 0 ? length : 0;
   }
+  return sorted_at(op, x, std::move(kth), axis, indices);
 }
 
 }  // namespace
@@ -84,6 +107,9 @@ Tensor searchsorted(const Tensor& sorted, const Tensor& values, Side side) {
   }
   if (values.numel() == 0 || sorted.numel() == 0) {
     return zeros_like(values, int64);
+  }
+  if (Tensor places = core::places_by_kernel(request, sorted, values, side); places.defined()) {
+    return places;
   }
   // Stored, since every round reads them.
   const Tensor flat = core::computed(reshape(values, {-1}));
@@ -135,13 +161,11 @@ Tensor lexsort(const std::vector<Tensor>& keys, std::int64_t axis) {
 }
 
 Tensor partition(const Tensor& x, const Shape& kth, std::int64_t axis) {
-  core::check_partition("partition", x, kth, axis);
-  return sort(x, axis);
+  return core::partitioned_at("partition", x, kth, axis, false);
 }
 
 Tensor argpartition(const Tensor& x, const Shape& kth, std::int64_t axis) {
-  core::check_partition("argpartition", x, kth, axis);
-  return argsort(x, axis);
+  return core::partitioned_at("argpartition", x, kth, axis, true);
 }
 
 }  // namespace tenon

@@ -6,7 +6,9 @@
 #include <tenon/signal.hpp>
 #include <tenon/views.hpp>
 
+#include "ops/index/positions.hpp"
 #include "ops/math/composing.hpp"
+#include "ops/shortcuts.hpp"
 
 namespace tenon {
 namespace core {
@@ -55,6 +57,26 @@ class Interpolation {
   Tensor start_;
 };
 
+/// With the ends' values beyond the ends. Holds nothing if the backend has no kernel for that.
+Tensor interpolated_by_kernel(const Request& request, const Tensor& x, const Tensor& xp,
+                              const Tensor& fp) {
+  if (is_recorded(request) || xp.numel() == 1 ||
+      !may_have_shortcut(request, TENON_SLOT_INTERP, x)) {
+    return {};
+  }
+  const View at = data(as_vector(x));
+  const auto through = [&](const Tensor& part) {
+    const std::array<View, 3> inputs{at, data(xp), data(part)};
+    return by_shortcut(request, TENON_SLOT_INTERP, inputs, nullptr, x.shape(), float64);
+  };
+  if (!is_complex(fp.dtype())) {
+    return through(fp);
+  }
+  const Tensor first = through(real(fp));
+  const Tensor second = first.defined() ? through(imag(fp)) : first;
+  return second.defined() ? make_complex(first, second) : second;
+}
+
 /// Sorts the points within one period, and adds the nearest one from each neighbouring period.
 void wrap_points(Tensor& xp, Tensor& fp, double period) {
   xp = xp % period;
@@ -84,6 +106,15 @@ Tensor interp(const Tensor& x, const Tensor& xp, const Tensor& fp, const InterpO
   if (options.period) {
     at = at % std::abs(*options.period);
     core::wrap_points(places, values, std::abs(*options.period));
+  }
+  if (Tensor y = core::interpolated_by_kernel(call.request(), at, places, values); y.defined()) {
+    if (options.left && !options.period) {
+      y = where(at < places[0], full({}, *options.left, y.dtype()), y);
+    }
+    if (options.right && !options.period) {
+      y = where(at > places[-1], full({}, *options.right, y.dtype()), y);
+    }
+    return y;
   }
   const auto beyond = [&](const std::optional<Scalar>& value, int end) {
     return value && !options.period ? full({}, *value, values.dtype()) : values[end];

@@ -1,4 +1,7 @@
-// Order statistics: sort each lane, and pick from it.
+// Order statistics: sort each lane as far as is needed, and pick from it.
+#include <algorithm>
+#include <cmath>
+#include <functional>
 #include <tenon/arrange.hpp>
 #include <tenon/elementwise.hpp>
 #include <tenon/reductions.hpp>
@@ -6,7 +9,9 @@
 #include <tenon/views.hpp>
 
 #include "ops/checks.hpp"
+#include "ops/index/positions.hpp"
 #include "ops/math/composing.hpp"
+#include "ops/sort.hpp"
 
 namespace tenon {
 namespace core {
@@ -15,12 +20,11 @@ namespace {
 using Method = QuantileMethod;
 enum class Missing { spreads, is_skipped };
 
-/// A sorted row for each element of the result. NaN comes last.
-class SortedLanes {
+/// A row for each element of the result, to be sorted. NaN then comes last.
+class Lanes {
  public:
-  SortedLanes(const Composing& call, const Tensor& x, const Axes& axes, bool keepdims,
-              Missing missing)
-      : missing_(is_inexact(x.dtype()) ? missing : Missing::spreads) {
+  Lanes(const Composing& call, const Tensor& x, const Axes& axes, bool keepdims, Missing missing)
+      : skips_nan_(is_inexact(x.dtype()) && missing == Missing::is_skipped) {
     const Shape reduced = checked_axes(call.op(), axes, x.rank());
     Shape order;
     for (int axis = 0; axis < x.rank(); ++axis) {
@@ -35,30 +39,60 @@ class SortedLanes {
     // A product, so that both parts of a complex number are NaN.
     rows_ = x.numel() == 0
                 ? zeros({lanes, 1}, inexact_dtype(x.dtype())) * not_a_number
-                : sort(reshape(transpose(x, joined(order, reduced)), {lanes, x.numel() / lanes}));
-    count_ = missing_ == Missing::spreads ? full({1, 1}, rows_.size(1), float64)
-                                          : maximum(sum(!isnan(rows_), 1, true, float64), 1);
+                : reshape(transpose(x, joined(order, reduced)), {lanes, x.numel() / lanes});
   }
 
-  /// As a float64 column, which may have one row for all.
-  [[nodiscard]] const Tensor& count() const { return count_; }
+  /// Whether the lanes may differ in how many of their elements count.
+  [[nodiscard]] bool skips_nan() const { return skips_nan_; }
+  [[nodiscard]] std::int64_t length() const { return rows_.size(1); }
 
-  /// At whole positions, which are first brought within the lane.
+  /// Sorts as far as `places` need, and the last one, where NaN shows.
+  void sort_at(Shape places) {
+    if (is_inexact(rows_.dtype())) {
+      places.push_back(length() - 1);
+    }
+    rows_ = sorted_at("sort", rows_, std::move(places), 1);
+  }
+
+  /// Sorts, and gives the positions that `locate` finds from a float64 column of the lanes' counts.
+  /// Both may have one row for all lanes.
+  Tensor sort_for(const std::function<Tensor(const Tensor& count)>& locate) {
+    count_ = skips_nan_ ? maximum(sum(!isnan(rows_), 1, true, float64), 1)
+                        : full({1, 1}, length(), float64);
+    Tensor positions = locate(count_);
+    // Short lanes gain nothing from knowing them, and a device would have to be waited for.
+    if (length() < 256 || positions.numel() > 64 || data(positions).storage->holder() != nullptr) {
+      rows_ = sort(rows_);
+      return positions;
+    }
+    Shape places;
+    for (const double position : positions.to_vec<double>()) {
+      for (const double place : {std::floor(position), std::ceil(position)}) {
+        places.push_back(std::clamp<std::int64_t>(std::llround(place), 0, length() - 1));
+      }
+    }
+    sort_at(std::move(places));
+    return positions;
+  }
+
+  [[nodiscard]] Tensor column(std::int64_t place) const { return stretch_of(rows_, 1, place, 1); }
+
+  /// After `sort_for`, at whole positions, which are first brought within the lane.
   [[nodiscard]] Tensor at(const Tensor& positions) const {
     return take_along_axis(rows_, astype(clip(positions, 0, count_ - 1), int64));
   }
 
   /// From a row of values for each lane to the user's shape, with `leading` axes for the columns.
   [[nodiscard]] Tensor result(Tensor values, const Shape& leading) const {
-    if (missing_ == Missing::spreads && is_inexact(rows_.dtype())) {
-      const Tensor last = along(rows_, 1, slice(-1, {}));
+    if (!skips_nan_ && is_inexact(rows_.dtype())) {
+      const Tensor last = column(length() - 1);
       values = where(isnan(last), asarray(last, values.dtype()), values);
     }
     return reshape(copy(transpose(values)), joined(leading, shape_));
   }
 
  private:
-  Missing missing_;
+  bool skips_nan_;
   Shape shape_;
   Tensor rows_;
   Tensor count_;
@@ -105,7 +139,7 @@ bool only_picks(Method method) {
 }
 
 /// From whichever end is nearer, so that both are met exactly.
-Tensor between_neighbours(const SortedLanes& lanes, const Tensor& position, DType dtype) {
+Tensor between_neighbours(const Lanes& lanes, const Tensor& position, DType dtype) {
   const DType working = working_dtype(dtype);
   const Tensor low = asarray(lanes.at(floor(position)), working);
   const Tensor high = asarray(lanes.at(ceil(position)), working);
@@ -128,9 +162,10 @@ Tensor quantiles(std::string_view op, const Tensor& x, const Operand& q, double 
       fail<ValueError>("{}: expected q from 0 to {}, got {}", call.op(), whole, each);
     }
   }
-  const SortedLanes lanes(call, x, axes, keepdims, missing);
-  const Tensor position =
-      quantile_position(method, lanes.count(), reshape(given / whole, {1, given.numel()}));
+  Lanes lanes(call, x, axes, keepdims, missing);
+  const Tensor position = lanes.sort_for([&](const Tensor& count) {
+    return quantile_position(method, count, reshape(given / whole, {1, given.numel()}));
+  });
   const DType q_dtype = dtype_of_all(q);
   if (only_picks(method) || (method == Method::linear && whole == 1 && !is_inexact(q_dtype))) {
     return lanes.result(lanes.at(position), given.shape());
@@ -143,8 +178,17 @@ Tensor quantiles(std::string_view op, const Tensor& x, const Operand& q, double 
 Tensor middle(std::string_view op, const Tensor& x, const Axes& axes, bool keepdims,
               Missing missing) {
   const Composing call(op, TENON_SLOT_SORT, {&x});
-  const SortedLanes lanes(call, x, axes, keepdims, missing);
-  const Tensor position = (lanes.count() - 1) / 2;
+  Lanes lanes(call, x, axes, keepdims, missing);
+  if (!lanes.skips_nan()) {
+    const Shape places{(lanes.length() - 1) / 2, lanes.length() / 2};
+    lanes.sort_at(places);
+    Tensor value = asarray(lanes.column(places[0]), working_dtype(x.dtype()));
+    if (places[0] != places[1]) {
+      value = (value + asarray(lanes.column(places[1]), value.dtype())) / 2;
+    }
+    return lanes.result(asarray(value, inexact_dtype(x.dtype())), {});
+  }
+  const Tensor position = lanes.sort_for([](const Tensor& count) { return (count - 1) / 2; });
   const Tensor low = asarray(lanes.at(floor(position)), working_dtype(x.dtype()));
   const Tensor high = asarray(lanes.at(ceil(position)), low.dtype());
   const Tensor halfway = where(floor(position) == position, low, (low + high) / 2);

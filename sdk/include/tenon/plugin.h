@@ -291,7 +291,16 @@ typedef struct tenon_sort_params {
   int32_t axis;
   int32_t descending;
   int32_t indices; /* Nonzero: the output is the int64 positions that sort the input. */
+  /* If there are any, only these places of a line matter. They rise, and none is repeated. Between
+   * them, and among ties, the elements may come in any order. A full sort is always right. */
+  const int64_t* needed;
+  int64_t needed_count;
 } tenon_sort_params;
+
+typedef struct tenon_search_params {
+  uint32_t struct_size;
+  int32_t right; /* Nonzero: the elements that tie with a value come before it. */
+} tenon_search_params;
 
 /* One label for each axis, a letter or any other byte; each string ends in a zero byte. No tensor
  * repeats a label, every label occurs in at least two of the three, and equal labels have equal
@@ -391,7 +400,8 @@ typedef struct tenon_named_params {
   X(MATMUL, matmul, 13) X(GATHER, gather, 14) X(SCATTER, scatter, 15) X(SORT, sort, 16) \
   X(RANDOM, random, 17) X(SOLVE, solve, 18) X(INV, inv, 19) X(DET, det, 20) \
   X(NAMED, named, 21) X(LU, lu, 22) X(QR, qr, 23) X(EIGH, eigh, 24) X(EIG, eig, 25) \
-  X(SVD, svd, 26) X(CONVOLVE, convolve, 27)
+  X(SVD, svd, 26) X(CONVOLVE, convolve, 27) X(SEARCH, search, 28) X(REPEAT, repeat, 29) \
+  X(INTERP, interp, 30)
 /* clang-format on */
 
 typedef int32_t tenon_slot;
@@ -427,6 +437,7 @@ typedef struct tenon_call {
     const tenon_random_params* random;
     const tenon_named_params* named;
     const tenon_convolve_params* convolve;
+    const tenon_search_params* search;
   } params;
 } tenon_call;
 
@@ -696,6 +707,24 @@ typedef struct tenon_plugin {
   /* Two tensors -> the third, by `params.convolve`; float or complex. 16-bit floats accumulate in
    * float32 or wider. Lowered to `matmul` and `map`. */
   tenon_kernel convolve;
+
+  /* -- Shortcuts. Each does in one call what is otherwise lowered to `map`, `scan`, `gather` and
+   * `scatter`. -- */
+
+  /* sorted (n,), values (m,) -> places (m,) int64: how many elements come before each value in
+   * `sort`'s order, by `params.search`; never complex. If `sorted` is out of that order, a place
+   * may be any from 0 to n. */
+  tenon_kernel search;
+  /* counts, x -> y (m,): each element of x, in row-major order, as often as its count says. counts
+   * has x's shape, of at least one axis, is bool or int64, is not negative, and sums to m. Without
+   * x there is an int64 output for each axis, which gets the elements' positions along it. */
+  tenon_kernel repeat;
+  /* x (m,), xp (n,), fp (n,) -> y (m,), float64, with n > 1: straight lines through the points.
+   * Where j is the last with xp[j] <= x, y is (fp[j + 1] - fp[j]) / (xp[j + 1] - xp[j]) *
+   * (x - xp[j]) + fp[j], with each step rounded. But it is fp[j] if x is xp[j], if j is n - 1, or
+   * if fp[j] is infinite and fp[j + 1] is neither NaN nor its opposite. Below xp[0] it is fp[0],
+   * and at NaN it is NaN. Unless xp is finite and never falls, y is unspecified. */
+  tenon_kernel interp;
 } tenon_plugin;
 
 #if defined(_WIN32)

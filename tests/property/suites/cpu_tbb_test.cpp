@@ -60,6 +60,7 @@ TEST_CASE("fused chains match the reference") { compare_with_reference("chains")
 TEST_CASE("reductions match the reference") { compare_with_reference("reductions"); }
 TEST_CASE("scans match the reference") { compare_with_reference("scans"); }
 TEST_CASE("take, put and sort match the reference") { compare_with_reference("ordering"); }
+TEST_CASE("partitions and shortcuts match the reference") { compare_with_reference("selections"); }
 TEST_CASE("contractions match the reference") { compare_with_reference("contractions"); }
 TEST_CASE("decompositions match the reference") { compare_with_reference("decompositions"); }
 TEST_CASE("convolutions match the reference") { compare_with_reference("convolutions"); }

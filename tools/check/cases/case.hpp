@@ -59,6 +59,8 @@ void reduction_cases(Random& random, const Sink& sink, DType dtype);
 void scan_cases(Random& random, const Sink& sink, DType dtype);
 /// Take, put and sort.
 void ordering_cases(Random& random, const Sink& sink, DType dtype);
+/// Partitions, searches, masks, repeats and interpolation.
+void selection_cases(Random& random, const Sink& sink, DType dtype);
 /// Matmul and einsum.
 void contraction_cases(Random& random, const Sink& sink, DType dtype);
 /// Cholesky, solve, inv and det.

@@ -27,7 +27,8 @@ constexpr Row rows[] = {
      "floor ceil trunc round isnan isinf isfinite signbit equal not_equal less less_equal "
      "bitwise_and bitwise_or bitwise_xor bitwise_invert bitwise_left_shift bitwise_right_shift "
      "argmin argmax any all astype where copy assign stack concatenate full eye linspace arange "
-     "chain take take_along_axis put sort argsort rand randint", exact, exact},
+     "chain take take_along_axis put sort argsort partition argpartition searchsorted mask nonzero "
+     "repeat interp rand randint", exact, exact},
     // One answer too, but any of the operands that are equal, or that are NaN, may be returned.
     {"maximum minimum max min", unsigned_zeros(0), {.signed_zeros = false, .one_complex_nan = true}},
     // One answer for reals. A complex product is within sqrt(5) / 2 epsilons of its magnitude, and
