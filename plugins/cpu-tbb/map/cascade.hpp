@@ -1,6 +1,7 @@
 // Pairwise combination of arrays, element by element.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -35,28 +36,35 @@ struct Combiner {
   }
 };
 
-/// Combines a sequence of arrays as a binary counter carries, so that it keeps only a few.
+/// Combines a sequence of arrays: in order, or `in_pairs` as a binary counter carries, so that it
+/// keeps only a few.
 class Cascade {
  public:
-  /// The most totals that a sequence of `length` arrays holds at once.
-  static int depth(std::int64_t length) {
-    return static_cast<int>(std::bit_width(static_cast<std::uint64_t>((length - 1) / run))) + 1;
+  /// The most arrays that a sequence of `length` holds at once.
+  static int depth(std::int64_t length, bool in_pairs) {
+    return in_pairs ? static_cast<int>(std::bit_width(static_cast<std::uint64_t>(length))) : 2;
   }
 
   /// `memory` has room for `depth` arrays, `spacing` bytes apart.
-  Cascade(const Combiner& combiner, std::byte* memory, std::int64_t spacing)
-      : combiner_(combiner), memory_(memory), spacing_(spacing) {}
+  Cascade(const Combiner& combiner, bool in_pairs, std::byte* memory, std::int64_t spacing)
+      : combiner_(combiner), in_pairs_(in_pairs), memory_(memory), spacing_(spacing) {}
+
+  /// Where the next array may be written, to save a copy.
+  [[nodiscard]] std::byte* next() const { return memory_ + (height_ * spacing_); }
 
   /// An array that is shorter than others takes part in the first elements only.
   void add(const std::byte* values, std::int64_t count) {
-    if (added_ % run == 0) {
-      counts_[height_++] = 0;
+    int merges = in_pairs_ ? std::countr_zero(++added_) : height_;
+    if (merges == 0) {
+      if (values != next()) {
+        std::memcpy(next(), values, combiner_.bytes(count));
+      }
+      counts_[height_++] = count;
+      return;
     }
     merge_into_top(values, count);
-    if (++added_ % run == 0) {
-      for (int carries = std::countr_zero(added_ / run); carries > 0; --carries) {
-        carry();
-      }
+    while (--merges > 0) {
+      carry();
     }
   }
 
@@ -69,9 +77,6 @@ class Cascade {
   }
 
  private:
-  /// So many arrays in a row are combined in order, which saves copies and costs little accuracy.
-  static constexpr std::uint64_t run = 8;
-
   void carry() {
     --height_;
     merge_into_top(memory_ + (height_ * spacing_), counts_[height_]);
@@ -89,6 +94,7 @@ class Cascade {
   }
 
   const Combiner& combiner_;
+  bool in_pairs_;
   std::byte* memory_;
   std::int64_t spacing_;
   std::array<std::int64_t, 64> counts_;

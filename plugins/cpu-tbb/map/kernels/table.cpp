@@ -34,6 +34,7 @@ Kernels::Kernels(const Isa& isa) {
     reduction(TENON_REDUCE_PROD, dtype).combine = operation(TENON_OP_MULTIPLY, dtype);
   }
   describe_operations();
+  add_vector_reductions(*this, isa);
 }
 
 void Kernels::describe_operations() {
@@ -50,7 +51,7 @@ void Kernels::describe_operations() {
     }
     Operation& where = operation(TENON_OP_WHERE, dtype);
     where = {where.kernel, where.cost, 3, {boolean, dtype, dtype}, dtype};
-    for (auto& kind : reductions_) {
+    for (auto& kind : reductions_.front()) {
       Operation& entry = kind[index(dtype)].combine;
       entry = {entry.kernel, cheap, 2, {dtype, dtype}, dtype};
     }

@@ -48,16 +48,32 @@ struct Operation {
   bool widened = false;  ///< The operands are 16-bit floats, and `kernel` is that of float32.
 };
 
+/// What a reduction's kernels do to each element as they read it.
+enum class Prelude : std::uint8_t {
+  none,
+  square,    ///< For a sum of reals.
+  count,     ///< For a sum by rows: the elements are bools.
+  skip_nan,  ///< For an extreme of reals: NaN becomes the infinity that cannot win.
+};
+
+/// The most that `reduce_rows` takes at once.
+inline constexpr std::int64_t max_reduced_bytes = 64 << 10;
+
 /// One dtype's sum, product, minimum or maximum.
 struct Reduction {
   /// Reduces each of `rows` runs of `length` elements to one.
   void (*reduce_rows)(void* results, const void* values, std::int64_t rows, std::int64_t length);
+  /// Where the order matters. Gives each column the bits that it would get as a row. The rows are
+  /// `pitch` elements apart, and `results` may be the first.
+  void (*reduce_columns)(void* results, const void* values, std::int64_t rows, std::int64_t columns,
+                         std::int64_t pitch);
+  /// For an extreme. As `reduce_rows`, with the position of each result.
+  void (*locate_rows)(void* results, std::int64_t* positions, const void* values, std::int64_t rows,
+                      std::int64_t length);
   /// For an extreme. Wherever a row of `values` beats `best`, puts its element there and its
   /// number, counted from `first_row`, in `winners`.
   void (*challenge)(void* best, std::int64_t* winners, const void* values, std::int64_t rows,
                     std::int64_t columns, std::int64_t first_row);
-  /// For an extreme. The position of the first element that is NaN or equals `*extreme`.
-  std::int64_t (*find)(const void* values, std::int64_t length, const void* extreme);
   /// Combines two arrays, element by element.
   Operation combine;
 };
@@ -71,8 +87,8 @@ class Kernels {
   Operation& operation(tenon_op op, DType dtype) { return operations_[op][index(dtype)]; }
   Operation& cast(DType from, DType to) { return casts_[index(from)][index(to)]; }
   /// `kind` is SUM, PROD, MIN or MAX.
-  Reduction& reduction(tenon_reduction kind, DType dtype) {
-    return reductions_[kind][index(dtype)];
+  Reduction& reduction(tenon_reduction kind, DType dtype, Prelude prelude = Prelude::none) {
+    return reductions_[static_cast<std::size_t>(prelude)][kind][index(dtype)];
   }
 
   [[nodiscard]] bool has(tenon_op op) const {
@@ -113,7 +129,9 @@ class Kernels {
   std::array<PerDType<Operation>, std::ranges::max(elementwise_ops, {}, &OpInfo::op).op + 1>
       operations_{};
   PerDType<PerDType<Operation>> casts_{};
-  std::array<PerDType<Reduction>, TENON_REDUCE_MAX + 1> reductions_{};
+  std::array<std::array<PerDType<Reduction>, TENON_REDUCE_MAX + 1>,
+             static_cast<std::size_t>(Prelude::skip_nan) + 1>
+      reductions_{};
 };
 
 // These are compiled once, and between them cover everything.
@@ -125,5 +143,6 @@ void add_portable_reductions(Kernels& kernels);
 void add_vector_arithmetic(Kernels& kernels, const Isa& isa);
 void add_vector_functions(Kernels& kernels, const Isa& isa);
 void add_vector_complex(Kernels& kernels, const Isa& isa);
+void add_vector_reductions(Kernels& kernels, const Isa& isa);
 
 }  // namespace tenon::cpu::map

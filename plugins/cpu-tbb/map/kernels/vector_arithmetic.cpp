@@ -1,9 +1,9 @@
-// The hot real arithmetic, comparisons, casts and reductions, for each instruction set.
+// The hot real arithmetic, comparisons and casts, for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "map/kernels/vector_arithmetic.cpp"
 #include <hwy/foreach_target.h>
 
-#include "map/kernels/reduction_loops-inl.hpp"
+#include "map/kernels/loops-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tenon::cpu::map::HWY_NAMESPACE {
@@ -44,7 +44,6 @@ void add_number(Kernels& kernels) {
   add_op<T>(kernels, TENON_OP_LESS, formula::less);
   add_op<T>(kernels, TENON_OP_LESS_EQUAL, formula::less_equal);
   kernels.set(TENON_OP_WHERE, dtype_of<T>, select<hwy::MakeUnsigned<T> >, cheap);
-  add_sum_and_extremes<T>(kernels, dtype_of<T>);
 }
 
 template <class T>
