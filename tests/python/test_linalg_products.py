@@ -11,7 +11,7 @@ PRODUCTS = [
     ),
     ("dot", [((2, 0), (0, 3))]),
     ("inner", [((2,), ()), ((3,), (3,)), ((2, 4, 3), (5, 3)), ((2, 0), (3, 0))]),
-    ("vdot", [((), ()), ((2, 3), (3, 2)), ((0,), (0,)), ((5000,), (5000,))]),
+    ("vdot", [((), ()), ((2, 3), (3, 2)), ((0,), (0,))]),
     ("vecdot", [((3,), (3,)), ((4, 1, 3), (2, 3)), ((2, 0), (0,))]),
     ("matvec", [((2, 3), (3,)), ((2, 3), (4, 5, 3)), ((4, 1, 2, 3), (5, 3)), ((4, 2, 3), (3,))]),
     ("vecmat", [((2,), (2, 3)), ((4, 2), (2, 3)), ((5, 2), (4, 1, 2, 3))]),
@@ -39,9 +39,10 @@ def test_products_agree_with_numpy(name, left, right):
 
 
 @pytest.mark.parametrize(("first", "second"), MIXES)
-def test_a_long_sum_of_products_is_accurate(first, second):
-    # The error of NumPy's own vdot is larger than this allows, and depends on its threads.
-    a, b = draw((70000,), first), draw((70000,), second, 1)
+@pytest.mark.parametrize("length", [5000, 70000])
+def test_a_long_sum_of_products_is_accurate(first, second, length):
+    # The error of NumPy's own vdot is larger than this allows, and depends on the CPU.
+    a, b = draw((length,), first), draw((length,), second, 1)
     expected = np.vdot(a, b)
     if expected.dtype.kind in "fc":
         wide = np.promote_types(expected.dtype, np.longdouble)
