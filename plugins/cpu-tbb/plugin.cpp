@@ -8,6 +8,7 @@
 #include "convolve/convolve.hpp"
 #include "device/capabilities.hpp"
 #include "device/device.hpp"
+#include "device/zeros.hpp"
 #include "fft/fft.hpp"
 #include "linalg/factorings.hpp"
 #include "linalg/linalg.hpp"
@@ -55,6 +56,11 @@ constexpr tenon_plugin make_table() {
   table.capabilities = [](void* device) { return device_of(device).capabilities.c_str(); };
 
   table.empty = allocate;
+  table.zeros = [](void* device, std::uint64_t bytes, void** buffer, tenon_error* error) {
+    return guard(error, [&] {
+      *buffer = allocate_zeros(device_of(device).pool, device_of(device).threads, bytes);
+    });
+  };
   table.release = [](void* device, void* buffer, std::uint64_t bytes) {
     device_of(device).pool.release(buffer, bytes);
   };

@@ -14,6 +14,8 @@ std::uint64_t physical_memory();
 /// `size` is a multiple of the alignment. Null on failure.
 void* system_allocate(std::uint64_t size);
 void system_free(void* block, std::uint64_t size);
+/// Gives the pages of a mapped block back, so that it reads as zeros. False if that failed.
+bool system_clear(void* block, std::uint64_t size);
 
 /// Has these called around every fork, on a system that forks. Any may be null.
 void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)());

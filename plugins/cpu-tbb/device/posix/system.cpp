@@ -45,6 +45,14 @@ void system_free(void* block, std::uint64_t size) {
   }
 }
 
+bool system_clear([[maybe_unused]] void* block, [[maybe_unused]] std::uint64_t size) {
+#ifdef __linux__
+  return madvise(block, size, MADV_DONTNEED) == 0;
+#else
+  return false;  // Elsewhere that advice may leave the contents.
+#endif
+}
+
 void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
   pthread_atfork(before, in_parent, in_child);
 }

@@ -23,6 +23,8 @@ void system_free(void* block, std::uint64_t size) {
   }
 }
 
+bool system_clear(void* /*block*/, std::uint64_t /*size*/) { return false; }
+
 void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child*/)()) {}
 
 }  // namespace tenon::cpu
