@@ -144,7 +144,7 @@ Tensor map_alike(const Request& request, const OpInfo& op, const TensorData& x,
       !device->declared().takes(TENON_SLOT_MAP, dtype)) {
     return {};
   }
-  auto storage = std::make_shared<Storage>(x.storage->shared_host(), elements * itemsize(dtype));
+  auto storage = new_storage(x.storage->shared_host(), elements * itemsize(dtype));
   static constexpr std::int64_t unit = 1;
   const auto flat = [&](DType type, void* buffer, std::int64_t offset) {
     return tenon_view{

@@ -219,8 +219,9 @@ bool is_offered(const Request& request, tenon_slot slot) {
 }
 
 Device& settle(const Request& request, const View& view) {
-  Device& device = Route(request, {}).first_available();
-  view.storage->origin = &device;
+  Device* plain = request.plain_device();
+  Device& device = plain != nullptr ? *plain : Route(request, {}).first_available();
+  view.storage->origin.store(&device, std::memory_order_relaxed);
   return device;
 }
 

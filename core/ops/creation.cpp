@@ -14,6 +14,9 @@ namespace tenon {
 namespace core {
 namespace {
 
+/// So few may not need the backend's allocator at all.
+constexpr std::int64_t most_bytes_cleared_by_host = 256;
+
 /// A new tensor's memory on the host, to be filled in.
 std::byte* host_bytes(const Request& request, const View& view) {
   Device& device = settle(request, view);
@@ -67,11 +70,14 @@ Tensor make_empty(const Request& request, const Shape& shape, DType dtype) {
 Tensor make_zeros(const Request& request, const Shape& shape, DType dtype) {
   View view = request.new_view(shape, dtype);
   const std::int64_t bytes = view.storage->bytes();
-  const Route route(request, {});
   Device& device = settle(request, view);
+  if (bytes <= most_bytes_cleared_by_host && &device == request.plain_device()) {
+    std::memset(view.storage->for_first_write(&device), 0, bytes);
+    return request.result(std::move(view));
+  }
   const Declaration& declared = device.declared();
   const bool may_try =
-      bytes != 0 && bytes <= declared.max_buffer_bytes && !route.is_fallback(device);
+      bytes != 0 && bytes <= declared.max_buffer_bytes && !Route(request, {}).is_fallback(device);
   if (may_try && device.table().zeros != nullptr && device.table().release != nullptr) {
     // If it cannot, one of the other ways either works or meets the same trouble and reports it.
     if (attempt([&] { view.storage->adopt(&device, Buffer::on_device(device, bytes, true)); })) {
@@ -131,14 +137,16 @@ Tensor adopt(const Request& request, Memory memory, Device* device) {
   check_adoptable(memory, view.strides);
   const auto [first, end] = view.byte_range();
   view.offset = -first;
-  view.storage = std::make_shared<Storage>(request.host->shared_from_this(), end - first);
+  view.storage = new_storage(request.host_reference(), end - first);
   settle(request, view);
   void* start = static_cast<std::byte*>(memory.data) + first;
-  Device* home = first < end ? device : nullptr;
-  view.storage->adopt(home, home != nullptr ? Buffer::from_native(*home, start, end - first,
-                                                                  std::move(memory.release))
-                                            : Buffer::adopted(start, std::move(memory.release)));
-  view.storage->lend(home);
+  if (device != nullptr && first < end) {
+    view.storage->adopt(
+        device, Buffer::from_native(*device, start, end - first, std::move(memory.release)));
+    view.storage->lend(device);
+  } else {
+    view.storage->adopt_lent(Buffer::adopted(start, std::move(memory.release)));
+  }
   const bool is_writable = memory.writable && !repeats_elements(view);
   Tensor result = request.result(std::move(view));
   Internal::data(result).is_writable = is_writable;

@@ -16,8 +16,11 @@ Buffer Buffer::on_device(Device& device, std::int64_t bytes, bool zeroed) {
   if (const tenon_status status = allocate(device.handle(), size, &data, message)) {
     device.check(status, fmt::format("allocating {} bytes", bytes), message);
   }
-  return adopted(data,
-                 [&device, data, size] { device.table().release(device.handle(), data, size); });
+  Buffer buffer;
+  buffer.data_ = data;
+  buffer.device_ = &device;
+  buffer.bytes_ = size;
+  return buffer;
 }
 
 Buffer Buffer::on_heap(std::int64_t bytes, std::int64_t alignment) {

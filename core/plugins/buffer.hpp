@@ -17,7 +17,9 @@ class Buffer {
     return *this;
   }
   ~Buffer() {
-    if (release_) {
+    if (device_ != nullptr) {
+      device_->table().release(device_->handle(), data_, bytes_);
+    } else if (release_) {
       release_();
     }
   }
@@ -40,10 +42,14 @@ class Buffer {
  private:
   void swap(Buffer& other) noexcept {
     std::swap(data_, other.data_);
+    std::swap(device_, other.device_);
+    std::swap(bytes_, other.bytes_);
     release_.swap(other.release_);
   }
 
   void* data_ = nullptr;
+  Device* device_ = nullptr;  ///< Whose allocator it is from, if it is from one.
+  std::uint64_t bytes_ = 0;
   std::function<void()> release_;
 };
 

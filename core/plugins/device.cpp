@@ -13,6 +13,13 @@ constexpr std::size_t most_answers = 4096;
 
 }  // namespace
 
+void Counter::add_shared(std::int64_t amount) {
+  shared_.fetch_add(amount, std::memory_order_relaxed);
+  if (std::thread::id nobody; owner_.load(std::memory_order_relaxed) == nobody) {
+    owner_.compare_exchange_strong(nobody, std::this_thread::get_id());
+  }
+}
+
 std::string Message::text() const {
   const char* end = std::find(std::begin(error_.message), std::end(error_.message), '\0');
   return end == error_.message ? "no reason given" : std::string(error_.message, end);

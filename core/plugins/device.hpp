@@ -12,6 +12,7 @@
 #include <string>
 #include <string_view>
 #include <tenon/config.hpp>
+#include <thread>
 #include <unordered_map>
 
 #include "plugins/capabilities.hpp"
@@ -32,15 +33,26 @@ struct DeviceSettings {
   std::map<std::string, std::string> params;
 };
 
-/// A count that any thread may add to.
+/// A count that any thread may add to. The first to do so has a part of its own, with no locked
+/// write.
 class Counter {
  public:
-  void add(std::int64_t amount = 1) { value_.fetch_add(amount, std::memory_order_relaxed); }
-  void reset() { value_ = 0; }
-  [[nodiscard]] std::int64_t get() const { return value_; }
+  void add(std::int64_t amount = 1) {
+    if (owner_.load(std::memory_order_relaxed) == std::this_thread::get_id()) {
+      owned_.store(owned_.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);
+    } else {
+      add_shared(amount);
+    }
+  }
+  void reset() { shared_ = -owned_; }
+  [[nodiscard]] std::int64_t get() const { return shared_ + owned_; }
 
  private:
-  std::atomic<std::int64_t> value_{0};
+  void add_shared(std::int64_t amount);
+
+  std::atomic<std::thread::id> owner_;
+  std::atomic<std::int64_t> owned_{0};
+  std::atomic<std::int64_t> shared_{0};
 };
 
 struct Counters {

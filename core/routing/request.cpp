@@ -73,8 +73,24 @@ std::string Label::text() const {
   return within.empty() || within == op ? std::string(op) : fmt::format("{} in {}", op, within);
 }
 
+HostReference Request::host_reference() const {
+  std::shared_ptr<Host> spare = Spares::reference_to(host);
+  return spare != nullptr ? std::move(spare) : host->shared_from_this();
+}
+
+Device* Request::plain_device() const {
+  const Preferences& preferences = host->preferences();
+  Device* device = named;
+  if (device == nullptr && preferences.on_host.size() > 1 && preferences.maps_stay_below > 1) {
+    device = preferences.on_host.front();
+  }
+  const bool is_plain = device != nullptr && device->is_open() && !device->has_own_memory() &&
+                        device->declared().takes_any_step && !host->reporter().is_observed();
+  return is_plain ? device : nullptr;
+}
+
 View Request::new_view(const Shape& shape, DType dtype) const {
-  return core::new_view(op(), host->shared_from_this(), shape, dtype);
+  return core::new_view(op(), host_reference(), shape, dtype);
 }
 
 Request make_request(std::string_view op, tenon_slot slot,
@@ -93,7 +109,7 @@ Request make_request(std::string_view op, tenon_slot slot,
   choose(request, inspect(operands, request), Rule::to_backend);
   if (request.host == nullptr) {
     request.keeps_host = current_host();
-    request.host = request.keeps_host.get();
+    request.host = request.keeps_host.get().get();
   }
   if (scope.host == request.host) {
     choose(request, scope.device, scope.binding ? Rule::backend_object : Rule::use);
@@ -119,6 +135,10 @@ Scope& current_scope() { return thread_state.scope; }
 
 std::shared_ptr<Host> current_host() {
   Host* scoped = thread_state.scope.host;
+  if (std::shared_ptr<Host> spare =
+          Spares::reference_to(scoped != nullptr ? scoped : Spares::lasting_host())) {
+    return spare;
+  }
   return scoped != nullptr ? scoped->shared_from_this() : default_host();
 }
 
@@ -127,6 +147,7 @@ std::shared_ptr<Host> default_host() {
   const std::lock_guard lock(state.mutex);
   if (state.host == nullptr) {
     state.host = std::make_shared<Host>(Config::load());
+    Spares::set_lasting_host(state.host.get());
   }
   return state.host;
 }
@@ -135,6 +156,7 @@ void set_default_host(std::shared_ptr<Host> host) {
   DefaultHost& state = the_default();
   const std::lock_guard lock(state.mutex);
   state.host.swap(host);
+  Spares::set_lasting_host(state.host.get());
 }
 
 }  // namespace tenon::core

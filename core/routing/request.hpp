@@ -34,7 +34,7 @@ struct Request {
   Device* named = nullptr;
   Rule rule = Rule::automatic;
   Label label;
-  std::shared_ptr<Host> keeps_host;  ///< Set when no operand does that.
+  HostReference keeps_host;  ///< Set when no operand does that.
   bool has_tracked_operand = false;
   /// A kernel has run on such operands, and nothing has recorded it.
   mutable bool lacks_derivative = false;
@@ -42,6 +42,10 @@ struct Request {
   /// The name for error messages.
   [[nodiscard]] std::string_view op() const { return label.called(); }
   [[nodiscard]] Placement placement() const { return {named, rule <= Rule::to_backend}; }
+  [[nodiscard]] HostReference host_reference() const;
+  /// The backend on host memory that gets the smallest calls, if it is open and takes any step, and
+  /// nobody watches the calls. The host may move a few bytes in its name. Otherwise null.
+  [[nodiscard]] Device* plain_device() const;
   /// A dense view of a new storage, which has no memory yet.
   [[nodiscard]] View new_view(const Shape& shape, DType dtype) const;
   [[nodiscard]] Tensor result(View view) const {

@@ -1,4 +1,6 @@
 // The members of Tensor that only look at the handle.
+#include <tenon/residence.hpp>
+
 #include "tensor/internal.hpp"
 
 namespace tenon {
@@ -27,6 +29,16 @@ bool Tensor::is_writable() const { return core::data(*this).is_writable; }
 
 Runtime Tensor::runtime() const {
   return core::Internal::runtime(core::data(*this).storage->shared_host());
+}
+
+bool is_for_cpu(const Tensor& x) {
+  core::Device* asked = core::data(x).placement.device;
+  return asked == nullptr || asked->name() == std::string_view("cpu");
+}
+
+bool is_at_hand(const Tensor& x) {
+  const core::Storage& storage = *core::data(x).storage;
+  return storage.is_at_hand() && !storage.may_have_readers();
 }
 
 }  // namespace tenon

@@ -5,6 +5,23 @@
 namespace tenon::core {
 namespace {
 
+/// Calls `body` with the size of an element as a constant.
+template <class Body>
+void with_itemsize(DType dtype, const Body& body) {
+  switch (itemsize(dtype)) {
+    case 1:
+      return body(std::integral_constant<std::size_t, 1>());
+    case 2:
+      return body(std::integral_constant<std::size_t, 2>());
+    case 4:
+      return body(std::integral_constant<std::size_t, 4>());
+    case 8:
+      return body(std::integral_constant<std::size_t, 8>());
+    default:
+      return body(std::integral_constant<std::size_t, 16>());
+  }
+}
+
 template <class Byte>
 struct Cursor {
   Byte* at;
@@ -16,35 +33,41 @@ struct Cursor {
   }
 };
 
-void copy_element(const std::byte* source, DType from, std::byte* target, DType to) {
-  if (from != to) {
-    write_element(read_element(source, from), target, to);
-    return;
+void copy_line(std::int64_t length, std::size_t axis, Cursor<const std::byte> source,
+               Cursor<std::byte> target) {
+  const std::int64_t source_step = source.step(axis);
+  const std::int64_t target_step = target.step(axis);
+  if (source.dtype != target.dtype) {
+    for (std::int64_t i = 0; i < length; ++i) {
+      convert_item(source.at + (i * source_step), source.dtype, target.at + (i * target_step),
+                   target.dtype);
+    }
+  } else if (source.strides[axis] == 1 && target.strides[axis] == 1) {
+    std::memcpy(target.at, source.at, length * source_step);
+  } else {
+    with_itemsize(source.dtype, [&](auto size) {
+      for (std::int64_t i = 0; i < length; ++i) {
+        std::memcpy(target.at + (i * target_step), source.at + (i * source_step), size);
+      }
+    });
   }
-  visit(to, [&]<class T>() { std::memcpy(target, source, sizeof(T)); });
 }
 
 void copy_from_axis(const Shape& shape, std::size_t axis, Cursor<const std::byte> source,
                     Cursor<std::byte> target) {
   if (axis == shape.size()) {
-    copy_element(source.at, source.dtype, target.at, target.dtype);
+    convert_item(source.at, source.dtype, target.at, target.dtype);
     return;
   }
-  const bool is_last = axis + 1 == shape.size();
-  if (is_last && source.dtype == target.dtype && source.strides[axis] == 1 &&
-      target.strides[axis] == 1) {
-    std::memcpy(target.at, source.at, shape[axis] * itemsize(source.dtype));
+  if (axis + 1 == shape.size()) {
+    copy_line(shape[axis], axis, source, target);
     return;
   }
   for (std::int64_t i = 0; i < shape[axis]; ++i) {
     const std::byte* from = source.at + (i * source.step(axis));
     std::byte* to = target.at + (i * target.step(axis));
-    if (is_last) {
-      copy_element(from, source.dtype, to, target.dtype);
-    } else {
-      copy_from_axis(shape, axis + 1, {from, source.strides, source.dtype},
-                     {to, target.strides, target.dtype});
-    }
+    copy_from_axis(shape, axis + 1, {from, source.strides, source.dtype},
+                   {to, target.strides, target.dtype});
   }
 }
 
@@ -70,6 +93,18 @@ void write_element(const Scalar& value, void* element, DType dtype) {
   });
 }
 
+void copy_item(const void* source, void* target, DType dtype) {
+  with_itemsize(dtype, [&](auto size) { std::memcpy(target, source, size); });
+}
+
+void convert_item(const void* source, DType from, void* target, DType to) {
+  if (from == to) {
+    copy_item(source, target, to);
+  } else {
+    write_element(read_element(source, from), target, to);
+  }
+}
+
 std::optional<View> excerpt(const View& view, Device* device) {
   if (!view.storage->is_sliver(0)) {
     return {};
@@ -79,23 +114,28 @@ std::optional<View> excerpt(const View& view, Device* device) {
     return {};
   }
   View part = view;
-  part.storage = std::make_shared<Storage>(view.storage->shared_host(), range.bytes());
+  part.storage = new_storage(view.storage->shared_host(), range.bytes());
   part.offset -= range.first;
   view.storage->copy_out(range, part.storage->for_first_write(nullptr));
   return part;
 }
 
 void read_out(const View& source, void* target, DType dtype) {
-  if (source.numel() == 0) {
+  const std::int64_t elements = source.numel();
+  if (elements == 0) {
     return;
   }
-  if (!source.storage->is_sliver(source.numel() * itemsize(source.dtype))) {
+  if (!source.storage->is_sliver(elements * itemsize(source.dtype))) {
     source.storage->history.note_read();
+  }
+  if (elements == 1 && source.storage->is_on_host()) {
+    convert_item(start_of(source).at, source.dtype, target, dtype);
+    return;
   }
   const std::optional<View> part = excerpt(source, nullptr);
   const Cursor<const std::byte> start = start_of(part ? *part : source);
   if (source.dtype == dtype && source.is_dense()) {
-    std::memcpy(target, start.at, source.numel() * itemsize(dtype));
+    std::memcpy(target, start.at, elements * itemsize(dtype));
     return;
   }
   const Shape strides = dense_strides(source.shape);

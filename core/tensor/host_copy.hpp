@@ -11,6 +11,8 @@ namespace tenon::core {
 /// One element, to and from memory.
 Scalar read_element(const void* element, DType dtype);
 void write_element(const Scalar& value, void* element, DType dtype);
+void copy_item(const void* source, void* target, DType dtype);
+void convert_item(const void* source, DType from, void* target, DType to);
 
 /// The view, over a new storage on the host that has only the bytes it spans. Nothing if `device`
 /// has the value, or had better be given all of it.

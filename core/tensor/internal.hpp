@@ -19,7 +19,7 @@ struct Placement {
   bool is_tied = false;      ///< Work on the tensor goes to `device`.
 };
 
-struct TensorData : View {
+struct TensorData final : View {
   TensorData(View&& view, Placement where)
       : View(std::move(view)), elements(numel()), is_contiguous(is_dense()), placement(where) {
     // An axis of length 1 may come with any stride, which a plugin should not have to know.
@@ -34,6 +34,18 @@ struct TensorData : View {
         elements(model.elements),
         is_contiguous(true),
         placement(where) {}
+
+  /// With no axes.
+  TensorData(std::shared_ptr<Storage>&& bytes, DType type, Placement where)
+      : elements(1), is_contiguous(true), placement(where) {
+    storage = std::move(bytes);
+    dtype = type;
+  }
+
+  static void* operator new(std::size_t bytes) {
+    return Spares::allocate(Spares::Kind::handle, bytes);
+  }
+  static void operator delete(void* block) { Spares::release(Spares::Kind::handle, block); }
 
   // The view never changes, so these two are worked out once.
   const std::int64_t elements;
@@ -77,6 +89,12 @@ struct Internal {
                             DType dtype, Placement placement) {
     Tensor result;
     result.data_ = new TensorData(model, std::move(storage), dtype, placement);
+    return result;
+  }
+
+  static Tensor scalar(std::shared_ptr<Storage>&& storage, DType dtype, Placement placement) {
+    Tensor result;
+    result.data_ = new TensorData(std::move(storage), dtype, placement);
     return result;
   }
 

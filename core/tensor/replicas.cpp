@@ -15,6 +15,9 @@ std::size_t count_of(Residents& residents) {
 
 Storage::Replica& Storage::replica_on(Device& device) {
   // A copy is of the whole, even while other threads write to parts that this call does not use.
+  if (!has_been_on_device_) {
+    has_been_on_device_ = true;
+  }
   wait_for_writers();
   if (Replica* replica = find_replica(&device)) {
     std::list<Storage*>& storages = device.residents.storages;

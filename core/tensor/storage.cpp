@@ -26,7 +26,27 @@ Buffer from_allocator(Device& device, std::int64_t bytes) {
   }
 }
 
+/// `allocate_shared` asks it for one type alone, which holds a storage and its counts.
+template <class T>
+struct StorageAllocator {
+  using value_type = T;
+
+  StorageAllocator() = default;
+  template <class Other>
+  StorageAllocator(const StorageAllocator<Other>& /*other*/) {}
+
+  T* allocate(std::size_t /*one*/) {
+    return static_cast<T*>(Spares::allocate(Spares::Kind::storage, sizeof(T)));
+  }
+  void deallocate(T* block, std::size_t /*one*/) { Spares::release(Spares::Kind::storage, block); }
+  bool operator==(const StorageAllocator&) const = default;
+};
+
 }  // namespace
+
+[[gnu::flatten]] std::shared_ptr<Storage> new_storage(HostReference host, std::int64_t bytes) {
+  return std::allocate_shared<Storage>(StorageAllocator<Storage>(), std::move(host), bytes);
+}
 
 Storage::Hold Storage::hold() {
   mutex_.lock();
@@ -39,15 +59,6 @@ void Storage::Release::operator()(Storage* storage) const {
     storage->free_stale_replicas();
   }
   storage->mutex_.unlock();
-}
-
-void* Storage::for_first_write(Device* device) {
-  if (!uses_host(device)) {
-    return fetch(device);
-  }
-  allocate_on_host(device);
-  host_is_current_.store(true, std::memory_order_release);
-  return on_host_.get();
 }
 
 void* Storage::fetch(Device* device) {
@@ -65,11 +76,16 @@ void Storage::adopt(Device* device, Buffer buffer) {
   }
   if (uses_host(device)) {
     on_host_ = std::move(buffer);
-    host_is_current_ = true;
+    host_is_current_.store(true, std::memory_order_release);
   } else {
     const Hold held = hold();
     add_replica(*device, std::move(buffer)).is_current = true;
   }
+}
+
+void Storage::adopt_lent(Buffer buffer) {
+  adopt(nullptr, std::move(buffer));
+  loans_.store(1, std::memory_order_relaxed);
 }
 
 void Storage::discard() {
@@ -100,12 +116,8 @@ void Storage::make_only_copy(const Device* device) {
   moved_in_parts_ = 0;
 }
 
-void Storage::allocate_on_host(Device* device) {
+void Storage::allocate_buffer(Device* device) {
   const std::int64_t alignment = device != nullptr ? device->declared().alignment : 1;
-  if (bytes_ == 0 || (bytes_ <= std::ssize(tiny_) && alignment <= 16)) {
-    on_host_.borrow(tiny_.data());
-    return;
-  }
   const bool has_allocator = device != nullptr && device->table().empty != nullptr &&
                              device->table().release != nullptr && alignment <= 64;
   on_host_ = has_allocator ? from_allocator(*device, bytes_) : Buffer::on_heap(bytes_, alignment);
@@ -195,9 +207,23 @@ Storage::Replica* Storage::current_replica() {
   return best;
 }
 
+/// Needs no hold on a value that has never left the host: whoever takes it to a device says so
+/// first, and then waits for the writers.
+bool Storage::join_writers() {
+  if (has_been_on_device_ || !is_on_host()) {
+    return false;
+  }
+  ++writers_;
+  if (has_been_on_device_) {
+    --writers_;
+    return false;
+  }
+  return true;
+}
+
 /// Polls, so that a writer has nobody to wake. Only threads that share a tensor ever wait here.
 void Storage::wait_for_writers() const {
-  while (writers_.load(std::memory_order_acquire) != 0) {
+  while (writers_ != 0) {
     std::this_thread::sleep_for(std::chrono::microseconds(20));
   }
 }

@@ -15,6 +15,7 @@
 #include "plugins/buffer.hpp"
 #include "plugins/device.hpp"
 #include "tensor/history.hpp"
+#include "tensor/spares.hpp"
 
 namespace tenon::core {
 
@@ -42,7 +43,7 @@ class Storage {
   using Hold = std::unique_ptr<Storage, Release>;
 
   /// Allocates nothing yet.
-  Storage(std::shared_ptr<Host> host, std::int64_t bytes) : host_(std::move(host)), bytes_(bytes) {}
+  Storage(HostReference host, std::int64_t bytes) : host_(std::move(host)), bytes_(bytes) {}
   ~Storage() {
     if (has_been_on_device_) {
       discard();
@@ -51,8 +52,8 @@ class Storage {
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
 
-  [[nodiscard]] Host& host() const { return *host_; }
-  [[nodiscard]] const std::shared_ptr<Host>& shared_host() const { return host_; }
+  [[nodiscard]] Host& host() const { return *host_.get(); }
+  [[nodiscard]] const std::shared_ptr<Host>& shared_host() const { return host_.get(); }
   [[nodiscard]] std::int64_t bytes() const { return bytes_; }
 
   [[nodiscard]] Hold hold();
@@ -63,11 +64,20 @@ class Storage {
     return uses_host(device) && is_on_host() ? on_host_.get() : fetch(device);
   }
   /// The same for writing to a storage that is new, and that no other thread can reach.
-  void* for_first_write(Device* device);
+  void* for_first_write(Device* device) {
+    if (!uses_host(device)) {
+      return fetch(device);
+    }
+    allocate_on_host(device);
+    host_is_current_.store(true, std::memory_order_release);
+    return on_host_.get();
+  }
   /// The host's copy, which has been current. Unlike `for_reading`, it never waits.
   [[nodiscard]] void* host_copy() const { return on_host_.get(); }
   /// Takes a buffer that already holds the value, in a storage that is new.
   void adopt(Device* device, Buffer buffer);
+  /// The same for the caller's host memory, which is lent for as long as the storage lives.
+  void adopt_lent(Buffer buffer);
   /// Forgets a first write that did not succeed.
   void discard();
   /// After a write that failed half way: reading is an error until all of it is overwritten. Lent
@@ -84,6 +94,8 @@ class Storage {
   void copy_out(ByteRange part, void* target);
 
   [[nodiscard]] bool is_on_host() const { return host_is_current_.load(std::memory_order_acquire); }
+  /// Whether the value is computed, and on the host.
+  [[nodiscard]] bool is_at_hand() const { return state == State::ready && is_on_host(); }
   /// A device that has, or will have, the value in its own memory; otherwise null.
   [[nodiscard]] Device* holder() const {
     Device* device = state == State::deferred ? origin.load() : static_cast<Device*>(holder_);
@@ -159,13 +171,22 @@ class Storage {
   }
 
   void* fetch(Device* device);
-  void allocate_on_host(Device* device);
+  void allocate_on_host(Device* device) {
+    if (bytes_ == 0 || (bytes_ <= std::ssize(tiny_) &&
+                        (device == nullptr || device->declared().alignment <= 16))) {
+      on_host_.borrow(tiny_.data());
+    } else {
+      allocate_buffer(device);
+    }
+  }
+  void allocate_buffer(Device* device);
   void update_host(Device* device);
   void download(ByteRange part, void* target);
   Replica& update_replica(Device& device);
   Replica* find_replica(const Device* device);
   Replica* current_replica();
   void make_only_copy(const Device* device);
+  bool join_writers();
   void wait_for_writers() const;
 
   Replica& replica_on(Device& device);
@@ -181,12 +202,12 @@ class Storage {
   [[nodiscard]] std::size_t fingerprint() const;
   void look_for_outside_changes();
 
-  std::shared_ptr<Host> host_;  // First, so that the devices outlive the buffers.
+  HostReference host_;  // First, so that the devices outlive the buffers.
   std::int64_t bytes_;
 
   std::recursive_mutex mutex_;
   int holds_ = 0;
-  bool has_been_on_device_ = false;
+  std::atomic<bool> has_been_on_device_{false};
   std::atomic<bool> host_is_current_{false};
   std::atomic<bool> may_have_readers_{false};
   std::atomic<int> loans_{0};
@@ -206,5 +227,8 @@ class Storage {
   /// A tiny value lives here, which saves an allocation.
   alignas(16) std::array<std::byte, 256> tiny_;
 };
+
+/// From the thread's spares.
+std::shared_ptr<Storage> new_storage(HostReference host, std::int64_t bytes);
 
 }  // namespace tenon::core

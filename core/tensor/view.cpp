@@ -59,9 +59,9 @@ Shape dense_strides(const Shape& shape) {
   return strides;
 }
 
-View new_view(std::string_view op, std::shared_ptr<Host> host, const Shape& shape, DType dtype) {
+View new_view(std::string_view op, HostReference host, const Shape& shape, DType dtype) {
   const std::int64_t bytes = checked_bytes(op, shape, dtype);
-  return {std::make_shared<Storage>(std::move(host), bytes), dtype, shape, dense_strides(shape)};
+  return {new_storage(std::move(host), bytes), dtype, shape, dense_strides(shape)};
 }
 
 void write_broadcast_strides(const View& view, const Shape& shape, std::int64_t* strides) {

@@ -48,7 +48,7 @@ std::int64_t checked_bytes(std::string_view op, const Shape& shape, DType dtype)
 Shape dense_strides(const Shape& shape);
 
 /// A dense view of a new storage, which has no memory yet.
-View new_view(std::string_view op, std::shared_ptr<Host> host, const Shape& shape, DType dtype);
+View new_view(std::string_view op, HostReference host, const Shape& shape, DType dtype);
 
 /// With zero strides where it repeats. It must broadcast to `shape`.
 View broadcast(const View& view, const Shape& shape);

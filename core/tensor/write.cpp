@@ -19,9 +19,13 @@ Write::Write(const View& view, Device* device, WriteKind kind, Damage& damage)
       place_(Storage::uses_host(device) ? nullptr : device),
       kind_(kind),
       damage_(damage),
-      hold_(storage_.hold()) {
+      hold_(place_ == nullptr && storage_.join_writers() ? nullptr : storage_.hold()) {
   storage_.version_.store(0, std::memory_order_relaxed);
   storage_.note_change();
+  if (hold_ == nullptr) {
+    buffer_ = storage_.on_host_.get();
+    return;
+  }
   if (place_ != nullptr) {
     prepare_on_device();
     return;

@@ -6,6 +6,7 @@
 
 #include "ops/assign.hpp"
 #include "ops/checks.hpp"
+#include "ops/index/element.hpp"
 #include "ops/index/lookup.hpp"
 #include "ops/index/masks.hpp"
 #include "ops/index/positions.hpp"
@@ -74,6 +75,13 @@ void write_picked(std::string_view op, const Subscript& subscript, const Operand
   put_along(request, target, indices, written.operand(), axis, accumulate);
 }
 
+/// `...` or `:`.
+bool picks_all(const Index& index, int rank) {
+  const Slice& range = index.range();
+  return index.kind() == Index::Kind::ellipsis || (index.kind() == Index::Kind::slice && rank > 0 &&
+                                                   !range.start && !range.stop && range.step == 1);
+}
+
 }  // namespace
 }  // namespace core
 
@@ -81,6 +89,9 @@ Index::Index(Tensor tensor)
     : kind_(Kind::tensor), tensor_(std::make_shared<const Tensor>(std::move(tensor))) {}
 
 Tensor Tensor::at(std::span<const Index> indices) const {
+  if (Tensor element = core::read_element_directly(*this, indices); element.defined()) {
+    return element;
+  }
   core::Subscript subscript = core::subscript_of(*this, indices);
   if (!subscript.tensors.empty()) {
     return core::read_picked(subscript);
@@ -94,6 +105,13 @@ Tensor Tensor::at(std::span<const Index> indices) const {
 }
 
 void Tensor::set(std::span<const Index> indices, Operand value) const {
+  if (core::write_element_directly(*this, indices, value)) {
+    return;
+  }
+  if (indices.size() == 1 && core::picks_all(indices.front(), rank())) {
+    core::assign("assign", *this, value);
+    return;
+  }
   const core::Subscript subscript = core::subscript_of(*this, indices);
   if (subscript.tensors.empty()) {
     core::assign("assign", subscript.view, value);

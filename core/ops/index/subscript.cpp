@@ -33,6 +33,9 @@ Range resolve(const Slice& slice, std::int64_t size) {
   if (forwards ? start >= stop : start <= stop) {
     return {0, 0};
   }
+  if (slice.step == 1) {
+    return {start, stop - start};
+  }
   return {start, ((stop - start - (forwards ? 1 : -1)) / slice.step) + 1};
 }
 

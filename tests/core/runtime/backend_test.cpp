@@ -110,3 +110,16 @@ TEST_CASE("free functions use the default runtime") {
   CHECK(default_runtime() == runtime);
   CHECK(ones({2}).backend_type() == "reference");
 }
+
+TEST_CASE("a default runtime that was replaced ends with its last tensor") {
+  const Runtime before = default_runtime();
+  auto witness = std::make_shared<int>();
+  const std::weak_ptr<int> alive = witness;
+  set_default_runtime(strict("reference"));
+  default_runtime().observe([held = std::move(witness)](const CallRecord&) {});
+  Tensor last = (ones({2}) + 1) * 2;
+  set_default_runtime(before);
+  CHECK_FALSE(alive.expired());
+  last = Tensor();
+  CHECK(alive.expired());
+}
