@@ -21,6 +21,7 @@ endif()
 get_directory_property(options COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 find_package(nanobind CONFIG REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED)
 
 set(package ${PROJECT_BINARY_DIR}/python/tenon)
 tenon_sources(sources native)
@@ -28,7 +29,7 @@ nanobind_add_module(tenon_native NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS NB_DOMAI
 target_compile_options(tenon_native PRIVATE ${options})
 target_include_directories(tenon_native PRIVATE .)
 target_compile_definitions(tenon_native PRIVATE TENON_PACKAGE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tenon_native PRIVATE tenon_functions)
+target_link_libraries(tenon_native PRIVATE tenon_functions Boost::headers)
 tenon_unite(tenon_native)
 set_target_properties(tenon_native PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package}
                                               BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/lib")

@@ -1,7 +1,8 @@
 """Arguments that the native module does not know by sight."""
 
+import itertools
 import operator
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Set, Sized
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from tenon import _dtypes, _native
 from tenon._errors import GradientError
 
 _ARRAY_PROTOCOLS = ("__dlpack__", "__array__", "__array_interface__", "__array_struct__")
+_MOST_ITEMS_OF_AN_ITERATOR = 1 << 20
 
 
 def _is_array(given: object) -> bool:
@@ -55,6 +57,18 @@ def pack(numbers: Any, dtype: Any) -> _native.Tensor | None:
         return None
 
 
+def _items_of(given: Iterable[object]) -> tuple[object, ...]:
+    if isinstance(given, Sized):
+        return tuple(given)
+    items = tuple(itertools.islice(given, _MOST_ITEMS_OF_AN_ITERATOR + 1))
+    if len(items) > _MOST_ITEMS_OF_AN_ITERATOR:
+        raise ValueError(
+            f"expected an iterator that ends, got {type(given).__name__} with more than "
+            f"{_MOST_ITEMS_OF_AN_ITERATOR:,} items; if it does end, make a list of it first"
+        )
+    return items
+
+
 def coerce(given: Any) -> tuple[object, bool]:
     """Something that the native module does know, and whether an array was copied for that."""
     if isinstance(given, (type, np.dtype)):
@@ -69,7 +83,7 @@ def coerce(given: Any) -> tuple[object, bool]:
         tensor, copied = _from_numpy(np.asarray(given))
         return tensor, copied or isinstance(given, np.generic)
     if isinstance(given, Iterable) and not isinstance(given, (bytes, Mapping, Set)):
-        return tuple(given), False
+        return _items_of(given), False
     if hasattr(given, "__index__"):
         return operator.index(given), False
     if hasattr(given, "__float__"):

@@ -20,12 +20,6 @@ for _name in _table.METHODS["Tensor"]:
 
 
 @method_of(Tensor)
-def fill(self: Tensor, value: ArrayLike) -> None:
-    """Writes one value to every element."""
-    self[...] = value
-
-
-@method_of(Tensor)
 def sort(self: Tensor, axis: int = -1, kind: str | None = None, **options: Any) -> None:
     """Sorts in place."""
     self[...] = _table.FUNCTIONS["sort"](self, axis=axis, kind=kind, **options)
@@ -35,20 +29,6 @@ def sort(self: Tensor, axis: int = -1, kind: str | None = None, **options: Any) 
 def partition(self: Tensor, kth: ArrayLike, axis: int = -1) -> None:
     """Partitions in place."""
     self[...] = _table.FUNCTIONS["partition"](self, kth, axis)
-
-
-@method_of(Tensor)
-def tolist(self: Tensor) -> Any:
-    """The values as nested lists of Python's numbers."""
-    return to_np(self.astype("float32") if self.dtype is _dtypes.bfloat16 else self).tolist()
-
-
-@method_of(Tensor)
-def tobytes(self: Tensor) -> bytes:
-    """The elements' bytes, in row-major order."""
-    data = bytearray(self.nbytes)
-    _native.copy_into(self, self.dtype, data)
-    return bytes(data)
 
 
 @method_of(Tensor)
@@ -126,11 +106,6 @@ def _number(x: Tensor) -> Any:
     if x.ndim != 0:
         raise TypeError(f"only a 0-d tensor is a number, got shape {x.shape}; see item()")
     return x.item()
-
-
-@method_of(Tensor)
-def __complex__(self: Tensor) -> complex:
-    return complex(_number(self))
 
 
 @method_of(Tensor)

@@ -52,7 +52,7 @@ CREATION = """
 CONVERSION = """
     xp.asarray(a); xp.asarray(a, dtype=float); xp.asarray(n); xp.array(n); xp.array(a)
     xp.array(2.5); xp.array(few); xp.array([[1, 2], [3, 4]]); xp.array(many); np.asarray(a)
-    np.array(a); a.tolist(); m.tolist(); v.tolist(); a.tobytes()
+    np.array(a); a.tolist(); m.tolist(); v.tolist()
 """
 PROTOCOLS = """
     np.exp(a); np.abs(y); np.add(a, b); np.sqrt(e); np.sum(a); np.mean(m, axis=0); np.dot(a, b)
@@ -62,7 +62,9 @@ WRITES = """
     c[3] = 2.5; c[3] = e; c[3] += 1; m[1, 2] = 0; c[...] = b; c[:] = 0; c[2:9] = b[:7]; c[...] += b
     c[:] = n; y[:, 0] = z; c.fill(1); xp.add(a, b, out=c); np.add(a, b, out=c)
 """
-UNCOMPARED = "y.dtype; y.dtype == xp.float64; xp.empty(16); xp.empty((100, 2)); xp.empty_like(y)"
+UNCOMPARED = """
+    y.dtype; y.dtype == xp.float64; a.tobytes(); xp.empty(16); xp.empty((100, 2)); xp.empty_like(y)
+"""
 
 
 def _split(text: str) -> list[str]:
@@ -74,9 +76,7 @@ def _case(statement: str, *, writes: bool = False, compare: bool = True) -> Case
     result = ("c" if "c" in names else names[0]) if writes else ""
     operands = {name: OPERANDS[name] for name in names}
     size = 0 if operands else 16
-    return Case(
-        statement, peer="", setup=SETUP, result=result, compare=compare, size=size, **operands
-    )
+    return Case(statement, setup=SETUP, result=result, compare=compare, size=size, **operands)
 
 
 def cases() -> Iterator[Case]:

@@ -65,6 +65,36 @@ std::optional<Memory> memory_in(const Py_buffer& buffer, DType dtype) {
   return fits ? std::optional(std::move(memory)) : std::nullopt;
 }
 
+/// It borrows from the array.
+Py_buffer buffer_of_ndarray(nb::handle object, DType dtype) {
+  const Ndarray& array = *reinterpret_cast<Ndarray*>(object.ptr());
+  Py_ssize_t bytes = itemsize(dtype);
+  for (const Py_ssize_t length : std::span(array.shape, array.rank)) {
+    bytes *= length;
+  }
+  const int rights = array.flags & (Ndarray::is_writable | Ndarray::warns_on_write);
+  return {.buf = array.data,
+          .len = bytes,
+          .itemsize = itemsize(dtype),
+          .readonly = rights == Ndarray::is_writable ? 0 : 1,
+          .ndim = array.rank,
+          .shape = array.shape,
+          .strides = array.strides};
+}
+
+/// The tensor keeps a reference to `owner`.
+Tensor adopt_buffer(const Py_buffer& buffer, DType dtype, nb::handle owner) {
+  std::optional<Memory> memory = memory_in(buffer, dtype);
+  if (!memory) {
+    return {};
+  }
+  nb::object kept = nb::borrow(owner);
+  memory->release = [object = owner.ptr()] { release_later(object); };
+  Tensor tensor = asarray(std::move(*memory));
+  kept.release();
+  return tensor;
+}
+
 }  // namespace
 
 const char* format_of(DType dtype) {
@@ -82,21 +112,32 @@ Tensor bits_of(const Tensor& x) {
 }
 
 Tensor adopt(nb::handle object, std::optional<DType> dtype) {
-  nb::object view = nb::steal(PyMemoryView_FromObject(object.ptr()));
+  // The buffer protocol would have NumPy spell out the format first.
+  if (const auto own = !dtype && is_ndarray(object) ? ndarray_dtype(object) : std::nullopt) {
+    return adopt_buffer(buffer_of_ndarray(object, *own), *own, object);
+  }
+  const nb::object view = nb::steal(PyMemoryView_FromObject(object.ptr()));
   if (!view.is_valid()) {
     PyErr_Clear();
     return {};
   }
   const Py_buffer& buffer = *PyMemoryView_GET_BUFFER(view.ptr());
   dtype = dtype ? dtype : dtype_in(buffer);
-  std::optional<Memory> memory = dtype ? memory_in(buffer, *dtype) : std::nullopt;
-  if (!memory) {
+  return dtype ? adopt_buffer(buffer, *dtype, view) : Tensor();
+}
+
+Tensor copy_of_small(nb::handle array) {
+  constexpr std::int64_t most_bytes = 4096;
+  const std::optional<DType> dtype = ndarray_dtype(array);
+  if (!dtype || (reinterpret_cast<Ndarray*>(array.ptr())->flags & Ndarray::is_dense) == 0) {
     return {};
   }
-  memory->release = [owner = view.ptr()] { release_later(owner); };
-  Tensor tensor = asarray(std::move(*memory));
-  view.release();
-  return tensor;
+  const Py_buffer buffer = buffer_of_ndarray(array, *dtype);
+  if (buffer.len == 0 || buffer.len > most_bytes || buffer.ndim > TENON_MAX_RANK) {
+    return {};
+  }
+  return from_memory(buffer.buf, buffer.len / buffer.itemsize, *dtype,
+                     Shape(std::span(buffer.shape, buffer.ndim)));
 }
 
 }  // namespace tenon::python

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstring>
+#include <optional>
+#include <span>
 #include <string>
+#include <tenon/residence.hpp>
 
 #include "native/binding.hpp"
 
@@ -51,12 +54,29 @@ nb::object from_package(const char* module, const char* name);
 
 /// It borrows from the string. A lone surrogate raises UnicodeEncodeError.
 inline std::string_view text_in(nb::handle string) {
+  if (PyUnicode_Check(string.ptr()) && PyUnicode_IS_COMPACT_ASCII(string.ptr()) != 0) {
+    return {static_cast<const char*>(PyUnicode_DATA(string.ptr())),
+            static_cast<std::size_t>(PyUnicode_GET_LENGTH(string.ptr()))};
+  }
   Py_ssize_t size = 0;
   const char* text = PyUnicode_AsUTF8AndSize(string.ptr(), &size);
   if (text == nullptr) {
     throw nb::python_error();
   }
   return {text, static_cast<std::size_t>(size)};
+}
+
+/// Of a list or a tuple.
+inline std::span<PyObject* const> items_in(PyObject* list) {
+  return {PySequence_Fast_ITEMS(list), static_cast<std::size_t>(PySequence_Fast_GET_SIZE(list))};
+}
+
+/// Empty unless it is an `int` itself, and fits.
+inline std::optional<std::int64_t> plain_integer_in(PyObject* object) {
+  int overflow = 1;
+  const std::int64_t value =
+      PyLong_CheckExact(object) ? PyLong_AsLongLongAndOverflow(object, &overflow) : 0;
+  return overflow == 0 ? std::optional(value) : std::nullopt;
 }
 
 inline std::string path_in(const nb::bytes& path) {
@@ -79,7 +99,7 @@ inline constexpr double long_work = 8192;
 
 /// The tensor's share in the work of a call. A device may always make its caller wait.
 inline double weight(const Tensor& tensor) {
-  return tensor.device() == "cpu" ? static_cast<double>(tensor.numel()) : long_work;
+  return is_for_cpu(tensor) ? static_cast<double>(tensor.numel()) : long_work;
 }
 
 }  // namespace tenon::python

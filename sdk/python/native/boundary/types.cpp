@@ -12,6 +12,7 @@ namespace {
 // These are never released, since tensors may be used until the interpreter's very end.
 std::array<nb::handle, all_dtypes.size()> own_dtypes;
 std::array<std::pair<nb::handle, DType>, 16> scalar_types;
+std::array<nb::handle, scalar_types.size()> numpy_dtypes;  ///< In the same order.
 nb::handle ndarray_type;
 nb::handle numpy_dtype_type;
 nb::handle dtypes_by_alias;
@@ -31,21 +32,33 @@ void learn_types() {
   // The commonest first.
   const std::string_view codes = "dDlfF?iqLQIhHbBe";
   for (std::size_t place = 0; place < codes.size(); ++place) {
-    const nb::handle type = kept(numpy_dtype_type(nb::str(&codes[place], 1)).attr("type"));
+    numpy_dtypes[place] = kept(numpy_dtype_type(nb::str(&codes[place], 1)));
+    const nb::handle type = kept(numpy_dtypes[place].attr("type"));
     scalar_types[place] = {type, to_dtype(type)};
   }
 }
 
 bool is_ndarray(nb::handle object) { return object.type().is(ndarray_type); }
 
+std::optional<DType> ndarray_dtype(nb::handle array) {
+  const PyObject* dtype = reinterpret_cast<Ndarray*>(array.ptr())->dtype;
+  for (std::size_t place = 0; place < numpy_dtypes.size(); ++place) {
+    if (numpy_dtypes[place].ptr() == dtype) {
+      return scalar_types[place].second;
+    }
+  }
+  return std::nullopt;
+}
+
 nb::object to_python(DType dtype) {
   return nb::borrow(own_dtypes[static_cast<std::size_t>(dtype)]);
 }
 
 std::optional<DType> known_dtype(nb::handle object) {
-  if (nb::isinstance<nb::type_object>(object) ||
-      PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(numpy_dtype_type.ptr())) !=
-          0) {
+  const bool is_own = object.type().is(own_dtypes[0].type());
+  if (!is_own && (nb::isinstance<nb::type_object>(object) ||
+                  PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject*>(
+                                                       numpy_dtype_type.ptr())) != 0)) {
     object = PyDict_GetItem(dtypes_by_alias.ptr(), object.ptr());
   }
   for (const DType dtype : all_dtypes) {

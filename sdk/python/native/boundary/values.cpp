@@ -17,9 +17,9 @@ namespace {
 constexpr functions::Integer huge = functions::Integer{1} << 100;
 constexpr int deepest = 64;
 
-std::optional<std::int64_t> slice_part(PyObject* part) {
-  if (part == Py_None) {
-    return std::nullopt;
+std::int64_t slice_part(PyObject* part) {
+  if (const std::optional<std::int64_t> plain = plain_integer_in(part)) {
+    return std::max(*plain, -PY_SSIZE_T_MAX);
   }
   const Py_ssize_t clamped = PyNumber_AsSsize_t(part, nullptr);
   if (clamped == -1 && PyErr_Occurred() != nullptr) {
@@ -46,7 +46,17 @@ bool holds_many_numbers(PyObject* object) {
 
 Slice slice_in(nb::handle slice) {
   const auto* parts = reinterpret_cast<PySliceObject*>(slice.ptr());
-  return {slice_part(parts->start), slice_part(parts->stop), slice_part(parts->step).value_or(1)};
+  Slice range;
+  if (parts->start != Py_None) {
+    range.start = slice_part(parts->start);
+  }
+  if (parts->stop != Py_None) {
+    range.stop = slice_part(parts->stop);
+  }
+  if (parts->step != Py_None) {
+    range.step = slice_part(parts->step);
+  }
+  return range;
 }
 
 Value Reader::read(nb::handle object, int depth) {
@@ -74,7 +84,18 @@ Value Reader::read(nb::handle object, int depth) {
 }
 
 Value Reader::read_array(nb::handle object, nb::handle dtype) {
+  if (PyIter_Check(object.ptr()) != 0 && PyObject_HasAttrString(object.ptr(), "__array__") == 0) {
+    raise(PyExc_TypeError, std::string("expected an array, a number or a list of them, got ") +
+                               Py_TYPE(object.ptr())->tp_name +
+                               ", an iterator that may never end; make a list of it first");
+  }
   if (holds_many_numbers(object.ptr())) {
+    const std::optional<DType> wanted = known_dtype(dtype);
+    if (Tensor plain = wanted || dtype.is_none() ? pack_numbers(object, wanted) : Tensor();
+        plain.defined()) {
+      has_copied_ = true;
+      return read_tensor(std::move(plain));
+    }
     const nb::object packed = from_package("tenon._coercion", "pack")(object, dtype);
     if (const Tensor* tensor = tensor_in(packed)) {
       has_copied_ = true;
@@ -207,6 +228,9 @@ nb::object to_python(const Shape& shape) {
 }
 
 Tensor to_tensor(nb::handle object) {
+  if (const Tensor* tensor = tensor_in(object)) {
+    return *tensor;
+  }
   Reader reader;
   Value value = reader.read_array(object);
   return functions::to_tensor(value);

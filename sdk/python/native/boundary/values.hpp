@@ -1,6 +1,7 @@
 // Python's objects as the values of the table of functions, and back.
 #pragma once
 
+#include <climits>
 #include <optional>
 #include <vector>
 
@@ -41,6 +42,16 @@ class Reader {
 nb::object to_python(functions::Value& value, bool has_scalars);
 nb::object to_python(const Scalar& number);
 
+/// One of Python's own numbers, or even lists of them, as by `array`. Holds nothing for whatever
+/// needs more thought, such as a range to check.
+Tensor pack_numbers(nb::handle object, std::optional<DType> dtype);
+/// The elements as nested lists of Python's numbers.
+nb::object list_of(const Tensor& x);
+/// The only element, as one of them.
+nb::object item_of(const Tensor& x);
+/// `x.copy_to`, without the GIL if that may take long.
+void read_values(const Tensor& x, void* target, DType dtype);
+
 /// Empty beyond 64 bits.
 std::optional<Scalar> integer_in(nb::handle integer);
 Slice slice_in(nb::handle slice);
@@ -57,6 +68,27 @@ std::optional<StrongScalar> numpy_scalar_in(nb::handle object);
 
 /// An `ndarray` itself, since a subclass may mean something else.
 bool is_ndarray(nb::handle object);
+
+/// How NumPy's ABI has an `ndarray` begin.
+struct Ndarray {
+  static constexpr int is_dense = 0x1;
+  static constexpr int is_writable = 0x400;
+  static constexpr int warns_on_write = INT_MIN;
+
+  PyObject head;
+  void* data;
+  int rank;
+  Py_ssize_t* shape;
+  Py_ssize_t* strides;
+  PyObject* base;
+  PyObject* dtype;
+  int flags;
+};
+/// Of an `ndarray`. Empty unless it is one of NumPy's own objects for a dtype that Tenon has.
+std::optional<DType> ndarray_dtype(nb::handle array);
+/// A copy of an `ndarray` that is dense, and so small that sharing would cost more; or nothing.
+Tensor copy_of_small(nb::handle array);
+
 /// Looks up NumPy's types and the package's dtypes, once.
 void learn_types();
 /// Empty if it is none of Tenon's, NumPy's or Python's usual dtypes.

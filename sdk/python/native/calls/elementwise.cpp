@@ -96,6 +96,9 @@ void Input::read(nb::handle object, const Tensor* partner, std::string_view func
     number_ = integer ? *integer : huge_integer(object, partner, function);
   } else if (PyComplex_CheckExact(given)) {
     number_ = std::complex(PyComplex_RealAsDouble(given), PyComplex_ImagAsDouble(given));
+  } else if (is_ndarray(object)) {
+    Tensor copied = copy_of_small(object);
+    owned_ = copied.defined() ? std::move(copied) : to_tensor(object);
   } else if (const std::optional<StrongScalar> scalar = numpy_scalar_in(object)) {
     if (may_be_weak(scalar->dtype, partner)) {
       number_ = scalar->value();

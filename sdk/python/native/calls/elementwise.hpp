@@ -44,6 +44,7 @@ class Input {
     return owned_.defined() ? Operand(std::move(owned_)) : Operand(number_);
   }
   [[nodiscard]] double work() const;
+  [[nodiscard]] bool is_number() const { return borrowed_ == nullptr && !owned_.defined(); }
 
  private:
   void read(nb::handle object, const Tensor* partner, std::string_view function);

@@ -4,12 +4,14 @@
 #include <structmember.h>
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <tenon/autograd.hpp>
 
 #include "functions/table.hpp"
 #include "native/boundary/slots.hpp"
 #include "native/boundary/values.hpp"
 #include "native/calls/elementwise.hpp"
+#include "native/calls/shortcuts.hpp"
 
 namespace tenon::python {
 namespace {
@@ -40,30 +42,16 @@ struct FunctionObject {
   PyObject* attributes;
   const Function* row;
   const Elementwise* elementwise;  ///< Null unless it is one.
+  Shortcut shortcut;               ///< Or null.
   PyObject* result_type;           ///< A named tuple, or null.
   NoAxes no_axes;
-  bool makes_arrays;   ///< `array` or `asarray`.
-  bool keeps_tensors;  ///< `asarray`, which libraries call on everything.
-  bool gathers;        ///< As in `x.reshape(2, 3)`.
+  bool makes_arrays;  ///< `array` or `asarray`.
+  bool gathers;       ///< As in `x.reshape(2, 3)`.
 };
 
 PyTypeObject* function_type = nullptr;
 
-/// A call as vectorcall lays it out.
-struct Call {
-  std::span<PyObject* const> positional;
-  PyObject* keywords;
-
-  [[nodiscard]] Py_ssize_t keyword_count() const {
-    return keywords != nullptr ? PyTuple_GET_SIZE(keywords) : 0;
-  }
-  [[nodiscard]] std::string_view keyword(Py_ssize_t place) const {
-    return text_in(PyTuple_GET_ITEM(keywords, place));
-  }
-  [[nodiscard]] PyObject* value(Py_ssize_t place) const {
-    return positional.data()[std::ssize(positional) + place];
-  }
-};
+using Arguments = boost::container::small_vector<Argument, 5>;
 
 bool knows_keywords(const Function& row, const Call& call) {
   for (Py_ssize_t place = 0; place < call.keyword_count(); ++place) {
@@ -149,7 +137,7 @@ bool requires_grad(Value& value) {
 }
 
 /// Nor can it be another library's array, if the write has to be recorded.
-void check_recordable(const Function& row, const Call& call, std::vector<Argument>& arguments) {
+void check_recordable(const Function& row, const Call& call, Arguments& arguments) {
   PyObject* target = target_of(row, call);
   if (target != nullptr && tensor_in(target) == nullptr && is_grad_enabled() &&
       std::ranges::any_of(arguments, requires_grad, &Argument::value)) {
@@ -159,9 +147,8 @@ void check_recordable(const Function& row, const Call& call, std::vector<Argumen
   }
 }
 
-std::vector<Argument> read_arguments(const FunctionObject& self, const Call& call, Reader& reader) {
-  std::vector<Argument> arguments;
-  arguments.reserve(call.positional.size() + call.keyword_count());
+void read_arguments(const FunctionObject& self, const Call& call, Reader& reader,
+                    Arguments& arguments) {
   const bool gathers = self.gathers && call.positional.size() > 2;
   for (PyObject* argument : gathers ? call.positional.first(1) : call.positional) {
     const bool is_data = self.makes_arrays && arguments.empty();
@@ -186,16 +173,16 @@ std::vector<Argument> read_arguments(const FunctionObject& self, const Call& cal
     reader.fit_huge_integers(argument.value);
   }
   check_recordable(*self.row, call, arguments);
-  return arguments;
 }
 
 nb::object call_row(const FunctionObject& self, const Call& call) {
   check_target(*self.row, call);
   Reader reader;
-  std::vector<Argument> arguments = read_arguments(self, call, reader);
+  Arguments arguments;
+  read_arguments(self, call, reader, arguments);
   Value result = run(
       [&] {
-        Value made = (*self.row)(arguments);
+        Value made = (*self.row)({arguments.data(), arguments.size()});
         arguments.clear();
         return made;
       },
@@ -233,9 +220,10 @@ PyObject* call_function(PyObject* callable, PyObject* const* given, std::size_t 
         return nb::borrow(out);
       }
     }
-    if (self.keeps_tensors && call.positional.size() == 1 && keywords == nullptr &&
-        tensor_in(given[0]) != nullptr) {
-      return nb::borrow(given[0]);
+    if (self.shortcut != nullptr && !call.positional.empty()) {
+      if (nb::object result = self.shortcut(call); result.is_valid()) {
+        return result;
+      }
     }
     return knows_keywords(*self.row, call) ? call_row(self, call)
                                            : call_with_numpy_keywords(callable, call);
@@ -251,8 +239,8 @@ nb::object make_function(std::size_t place, nb::handle result_type, bool gathers
   self.elementwise = find_elementwise(row.names().front());
   made.attr("is_elementwise") = self.elementwise != nullptr;
   self.result_type = result_type.is_none() ? nullptr : result_type.inc_ref().ptr();
-  self.keeps_tensors = row.names().front() == "asarray";
-  self.makes_arrays = self.keeps_tensors || row.names().front() == "array";
+  self.shortcut = find_shortcut(row.names().front(), gathers);
+  self.makes_arrays = row.names().front() == "asarray" || row.names().front() == "array";
   self.no_axes = no_axes_from(row.names().front());
   self.gathers = gathers;
   return made;

@@ -1,4 +1,6 @@
 // Brackets, `len` and iteration.
+#include <boost/container/small_vector.hpp>
+
 #include "native/boundary/values.hpp"
 #include "native/calls/elementwise.hpp"
 #include "native/tensor/parts.hpp"
@@ -36,8 +38,8 @@ Index index_in(PyObject* object) {
   if (PySlice_Check(object)) {
     return slice_in(object);
   }
-  if (PyLong_CheckExact(object)) {
-    return position_in(object);
+  if (const std::optional<std::int64_t> position = plain_integer_in(object)) {
+    return *position;
   }
   if (object == Py_None) {
     return newaxis;
@@ -60,26 +62,31 @@ struct Key {
     const bool is_tuple = PyTuple_Check(key);
     const std::span items(is_tuple ? &PyTuple_GET_ITEM(key, 0) : &key,
                           is_tuple ? PyTuple_GET_SIZE(key) : 1);
-    indices.reserve(items.size());
     for (PyObject* item : items) {
       has_ellipsis = has_ellipsis || item == Py_Ellipsis;
-      if (const Tensor* tensor = indices.emplace_back(index_in(item)).tensor()) {
-        work += weight(*tensor);
-      }
+      const Index& index = indices.emplace_back(index_in(item));
+      work += index.tensor() != nullptr ? weight(*index.tensor()) : 0;
+      integers += index.kind() == Index::Kind::integer ? 1 : 0;
     }
   }
 
-  std::vector<Index> indices;
+  [[nodiscard]] std::span<const Index> all() const { return {indices.data(), indices.size()}; }
+
+  boost::container::small_vector<Index, 4> indices;
   double work = 0;  ///< None for a view.
+  int integers = 0;
   bool has_ellipsis = false;
 };
 
 PyObject* get_item(PyObject* self, PyObject* object) {
   return guarded([&] {
     const Tensor& x = self_of(self);
+    if (const std::optional<std::int64_t> position = plain_integer_in(object)) {
+      return to_result(run([&] { return x[*position]; }, false));
+    }
     const Key key(object);
     Tensor picked =
-        run([&] { return x.at(key.indices); }, key.work > 0 && key.work + weight(x) >= long_work);
+        run([&] { return x.at(key.all()); }, key.work > 0 && key.work + weight(x) >= long_work);
     return key.has_ellipsis ? to_python(std::move(picked)) : to_result(std::move(picked));
   });
 }
@@ -96,7 +103,10 @@ int set_item(PyObject* self, PyObject* object, PyObject* given) {
                                   ? from_package("tenon", "asarray")(nb::handle(given), x.dtype())
                                   : nb::borrow(given);
     Input value(source, &x, "assign");
-    run([&] { x.set(key.indices, value.operand()); }, key.work + weight(x) >= long_work);
+    const bool is_instant =
+        key.integers == x.rank() && is_for_cpu(x) && is_at_hand(x) && value.is_number();
+    run([&] { x.set(key.all(), value.operand()); },
+        !is_instant && key.work + weight(x) >= long_work);
     return 0;
   });
 }
@@ -121,6 +131,10 @@ PyObject* row_of(PyObject* self, Py_ssize_t row) {
 PyObject* rows_of(PyObject* self) { return length_of(self) < 0 ? nullptr : PySeqIter_New(self); }
 
 }  // namespace
+
+PyObject* fill(PyObject* self, PyObject* value) {
+  return set_item(self, Py_Ellipsis, value) == 0 ? Py_NewRef(Py_None) : nullptr;
+}
 
 void add_indexing(Slots& slots) {
   slots.insert(slots.end(), {slot(Py_mp_subscript, get_item), slot(Py_mp_ass_subscript, set_item),

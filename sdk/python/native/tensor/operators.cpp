@@ -91,8 +91,10 @@ PyObject* matrix_product(PyObject* x, PyObject* y) {
     if (yields_to(x) || yields_to(y)) {
       return nb::borrow(Py_NotImplemented);
     }
-    const Tensor a = to_tensor(x);
-    const Tensor b = to_tensor(y);
+    Tensor made_a;
+    Tensor made_b;
+    const Tensor& a = tensor_in(x) != nullptr ? self_of(x) : made_a = to_tensor(x);
+    const Tensor& b = tensor_in(y) != nullptr ? self_of(y) : made_b = to_tensor(y);
     return to_result(run([&] { return matmul(a, b); }, weight(a) * weight(b) >= 16 * long_work));
   });
 }

@@ -14,8 +14,10 @@ void add_indexing(Slots& slots);
 void add_readout(Slots& slots);
 void add_properties(Slots& slots);
 
-/// The only element, as one of Python's numbers.
-nb::object item_of(const Tensor& tensor);
+PyObject* as_complex(PyObject* self, PyObject* nothing);
+PyObject* as_lists(PyObject* self, PyObject* nothing);
+PyObject* as_bytes(PyObject* self, PyObject* nothing);
+PyObject* fill(PyObject* self, PyObject* value);
 
 PyObject* array_ufunc(PyObject* self, PyObject* const* given, Py_ssize_t count, PyObject* keywords);
 PyObject* array_function(PyObject* self, PyObject* const* given, Py_ssize_t count);

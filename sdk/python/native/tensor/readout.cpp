@@ -80,7 +80,8 @@ int lend_buffer(PyObject* self, Py_buffer* buffer, int flags) {
     if ((flags & PyBUF_WRITABLE) != 0 && !x.is_writable()) {
       raise(PyExc_BufferError, "the tensor is read-only");
     }
-    auto loan = std::make_unique<Loan>(run([&] { return x.access(); }), x.shape(), x.strides());
+    auto loan = std::make_unique<Loan>(run([&] { return x.access(); }, !is_at_hand(x)), x.shape(),
+                                       x.strides());
     for (std::int64_t& stride : loan->strides) {
       stride *= itemsize(x.dtype());
     }
@@ -112,10 +113,26 @@ void end_loan(PyObject* /*self*/, Py_buffer* buffer) {
 
 }  // namespace
 
-nb::object item_of(const Tensor& tensor) {
-  // Even one element may wait for a large program, or for a device.
-  return to_python(run(
-      [&] { return visit(tensor.dtype(), [&]<class T>() { return Scalar(tensor.item<T>()); }); }));
+PyObject* as_complex(PyObject* self, PyObject* /*nothing*/) {
+  return guarded([&] {
+    nb::object number = number_of(self);
+    return PyComplex_CheckExact(number.ptr())
+               ? number
+               : checked(PyComplex_FromDoubles(PyFloat_AsDouble(number.ptr()), 0));
+  });
+}
+
+PyObject* as_lists(PyObject* self, PyObject* /*nothing*/) {
+  return guarded([&] { return list_of(self_of(self)); });
+}
+
+PyObject* as_bytes(PyObject* self, PyObject* /*nothing*/) {
+  return guarded([&] {
+    const Tensor& x = self_of(self);
+    nb::object bytes = checked(PyBytes_FromStringAndSize(nullptr, x.numel() * itemsize(x.dtype())));
+    read_values(x, PyBytes_AS_STRING(bytes.ptr()), x.dtype());
+    return bytes;
+  });
 }
 
 void add_readout(Slots& slots) {

@@ -3,6 +3,7 @@
 #include <structmember.h>
 
 #include "native/boundary/mail.hpp"
+#include "native/boundary/values.hpp"
 #include "native/tensor/parts.hpp"
 
 namespace tenon::python {
@@ -38,6 +39,10 @@ PyObject* item(PyObject* self, PyObject* const* given, Py_ssize_t count) {
     if (count == 0) {
       return item_of(x);
     }
+    if (const std::optional<std::int64_t> position = plain_integer_in(given[0]);
+        position && count == 1 && x.rank() == 1) {
+      return item_of(run([&] { return x[*position]; }, false));
+    }
     const bool is_flat = count == 1 && !PyTuple_Check(given[0]);
     const nb::list key;
     for (PyObject* position : std::span(given, count)) {
@@ -50,7 +55,8 @@ PyObject* item(PyObject* self, PyObject* const* given, Py_ssize_t count) {
 
 PyObject* synchronize(PyObject* self, PyObject* /*nothing*/) {
   return guarded([&] {
-    run([&] { self_of(self).synchronize(); });
+    const Tensor& x = self_of(self);
+    run([&] { x.synchronize(); }, !is_at_hand(x));
     return nb::none();
   });
 }
@@ -69,7 +75,7 @@ void copy_into(const Tensor& x, DType dtype, nb::handle target) {
       buffer.len != x.numel() * itemsize(dtype)) {
     raise(PyExc_ValueError, "copy_into: expected writable, contiguous memory of the same size");
   }
-  run([&] { x.copy_to(buffer.buf, dtype); });
+  read_values(x, buffer.buf, dtype);
 }
 
 }  // namespace
@@ -104,8 +110,13 @@ void bind_tensor(nb::module_& module) {
              "The only element, or the one at a position, as a number."),
       method("synchronize", synchronize, METH_NOARGS,
              "Computes the value if it is still deferred, and waits for its device."),
+      method("tolist", as_lists, METH_NOARGS, "The values as nested lists of Python's numbers."),
+      method("tobytes", as_bytes, METH_NOARGS, "The elements' bytes, in row-major order."),
+      method("fill", fill, METH_O, "Writes one value to every element."),
+      method("__complex__", as_complex, METH_NOARGS, nullptr),
       method("__array_ufunc__", array_ufunc, METH_FASTCALL | METH_KEYWORDS, nullptr),
-      method("__array_function__", array_function, METH_FASTCALL, nullptr), PyMethodDef{}};
+      method("__array_function__", array_function, METH_FASTCALL, nullptr),
+      PyMethodDef{}};
   static std::string summary = "An array of numbers that behaves as NumPy's does, on any backend.";
   Slots slots{slot(Py_tp_new, new_tensor), slot(Py_tp_dealloc, free_tensor),
               slot(Py_tp_members, members.data()), slot(Py_tp_methods, methods.data()),
