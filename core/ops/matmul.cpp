@@ -21,13 +21,15 @@ struct Product {
     if (inner != b[b.size() == 1 ? 0 : b.size() - 2]) {
       fail<ShapeError>("{}: expected inner sizes to match, got {} and {}", op, a, b);
     }
-    batch = batch_of(a);
-    try {
-      broadcast_with(op, batch, batch_of(b));
-    } catch (const ShapeError&) {
-      fail<ShapeError>("{}: expected batches that broadcast, got {} and {}", op, a, b);
+    if (a.size() > 2 || b.size() > 2) {
+      batch = batch_of(a);
+      try {
+        broadcast_with(op, batch, batch_of(b));
+      } catch (const ShapeError&) {
+        fail<ShapeError>("{}: expected batches that broadcast, got {} and {}", op, a, b);
+      }
+      shape = batch;
     }
-    shape = batch;
     if (a.size() > 1) {
       shape.push_back(rows = a[a.size() - 2]);
     }
@@ -47,7 +49,43 @@ struct Product {
   std::int64_t columns = 1;
 };
 
+/// An operand as the kernel takes it: with the whole batch, and a vector as one row or one column.
+View as_matrices(const Tensor& operand, DType dtype, const Shape& batch, std::int64_t rows,
+                 std::int64_t columns) {
+  View view = operand.dtype() == dtype ? data(operand) : data(astype(operand, dtype));
+  if (view.rank() == 1) {
+    const std::int64_t stride = view.strides[0];
+    view.shape = {rows, columns};
+    view.strides = {rows == 1 ? stride * columns : stride, columns == 1 ? 1 : stride};
+  }
+  if (!batch.empty()) {
+    view = broadcast(view, joined(batch, {rows, columns}));
+  }
+  return view;
+}
+
 /// With an `out` the result is written to that, and nothing is returned.
+Tensor by_kernel(const Request& request, const Product& product, const Tensor& a, const Tensor& b,
+                 DType dtype, const Tensor* out) {
+  const std::array inputs{as_matrices(a, dtype, product.batch, product.rows, product.inner),
+                          as_matrices(b, dtype, product.batch, product.inner, product.columns)};
+  const Shape shape = joined(product.batch, {product.rows, product.columns});
+  if (out != nullptr) {
+    // Adding axes of length 1 always gives a view.
+    compute_into(request, {TENON_SLOT_MATMUL, inputs, nullptr, shape, dtype},
+                 shape == product.shape ? *out : reshape(*out, shape));
+    return {};
+  }
+  View output = request.new_view(shape, dtype);
+  run_kernel(request, {TENON_SLOT_MATMUL, inputs, {&output, 1}});
+  if (shape.size() != product.shape.size()) {
+    output.shape = product.shape;
+    output.strides = dense_strides(product.shape);
+  }
+  return request.result(std::move(output));
+}
+
+/// The same for any operands.
 Tensor multiply_matrices(const Request& request, const Tensor& a, const Tensor& b,
                          const Tensor* out) {
   const Product product(request.op(), a.shape(), b.shape());
@@ -65,21 +103,7 @@ Tensor multiply_matrices(const Request& request, const Tensor& a, const Tensor& 
     // A sum of ones never rounds to zero.
     result = astype(matmul(astype(a, float32), astype(b, float32)), boolean);
   } else {
-    const Tensor right = asarray(b.rank() == 1 ? expand_dims(b, 1) : b, dtype);
-    const std::array inputs{
-        broadcast(data(asarray(a, dtype)), joined(product.batch, {product.rows, product.inner})),
-        broadcast(data(right), joined(product.batch, {product.inner, product.columns}))};
-    const KernelCall call{TENON_SLOT_MATMUL, inputs, nullptr,
-                          joined(product.batch, {product.rows, product.columns}), dtype};
-    if (out != nullptr) {
-      // Adding axes of length 1 always gives a view.
-      compute_into(request, call, call.shape == product.shape ? *out : reshape(*out, call.shape));
-      return {};
-    }
-    result = compute(request, call);
-    if (call.shape != product.shape) {
-      result = reshape(result, product.shape);
-    }
+    return by_kernel(request, product, a, b, dtype, out);
   }
   if (out != nullptr) {
     out->assign(result);

@@ -84,13 +84,15 @@ def test_small_singular_values_do_not_count():
 
 @pytest.mark.parametrize("dtype", [*DTYPES, "int8"])
 @pytest.mark.parametrize("columns", [(), (2,), (0,)], ids=str)
-@pytest.mark.parametrize("shape", [(5, 3), (40, 3), (3, 5), (1, 1), (0, 2), (2, 0)], ids=str)
+@pytest.mark.parametrize(
+    "shape", [(5, 3), (40, 3), (3, 5), (4, 4), (1, 1), (0, 2), (2, 0)], ids=str
+)
 def test_lstsq_agrees_with_numpy(shape, columns, dtype):
     b = draw((shape[0], *columns), dtype, 1)
     assert_as_numpy("linalg.lstsq", draw(shape, dtype), b, steps=256)
 
 
-@pytest.mark.parametrize("rows", [5, 40])
+@pytest.mark.parametrize("rows", [3, 4, 5, 40])
 def test_lstsq_gives_the_shortest_solution_when_the_rank_is_short(rows):
     a = draw((rows, 2)) @ draw((2, 4))
     assert_as_numpy("linalg.lstsq", a, draw((rows,), "complex128"), rcond=1e-10, steps=256)

@@ -7,6 +7,7 @@
 #include <tenon/matrices.hpp>
 #include <tenon/reductions.hpp>
 
+#include "autograd/record.hpp"
 #include "ops/decompose/batch.hpp"
 #include "ops/matrices/parts.hpp"
 #include "routing/request.hpp"
@@ -44,15 +45,56 @@ Tensor divided_right_vectors(const SvdResult& factors, const Tensor& counts) {
   return adjoint_of(factors.vh) * expand_dims(1 / divisors, -2);
 }
 
-/// Gives a tall problem fewer rows, with the same solution, residuals and singular values. That
-/// spares the work of forming its left singular vectors.
-void shorten_problem(Tensor& a, Tensor& b) {
+/// Gives a problem an upper triangular a, with the same solution, residuals and singular values.
+void triangulate(Tensor& a, Tensor& b) {
   const std::int64_t unknowns = a.size(1);
-  if (b.size(1) <= unknowns && a.size(0) >= 2 * (unknowns + b.size(1))) {
-    const Tensor r = qr(concatenate({a, b}, 1), QrMode::r).r;
-    a = r[{slice(), slice(0, unknowns)}];
-    b = r[{slice(), slice(unknowns, {})}];
+  const Tensor r = qr(concatenate({a, b}, 1), QrMode::r).r;
+  a = r[{slice(), slice(0, unknowns)}];
+  b = r[{slice(), slice(unknowns, {})}];
+}
+
+struct Fit {
+  Tensor x;
+  Tensor rank;
+  Tensor values;
+};
+
+Fit fit_by_svd(const Tensor& a, const Tensor& b, double rtol) {
+  const SvdResult factors = svd(a, false);
+  const Tensor counts = values_that_count(factors.s, rtol);
+  return {matmul(divided_right_vectors(factors, counts), matmul(adjoint_of(factors.u), b)),
+          sum(counts, {}, false, int32), factors.s};
+}
+
+/// A triangle that is clearly of full rank needs no singular vectors, which cost most of an SVD.
+Fit fit_triangle(const Tensor& a, const Tensor& b, double rtol) {
+  const Tensor values = svdvals(a);
+  const auto sizes = values.to_vec<double>();
+  if (sizes.back() > 2 * std::max(rtol, default_rtol(a)) * sizes.front()) {
+    return {solve(a, b), full({}, a.size(0), int32), values};
   }
+  return fit_by_svd(a, b, rtol);
+}
+
+/// May replace a and b with smaller ones that have the same residuals.
+Fit fit(Tensor& a, Tensor& b, double rtol, bool needs_gradient) {
+  const std::int64_t unknowns = a.size(1);
+  const bool has_few_targets = b.size(1) <= unknowns;
+  // The gradient of qr needs a full rank, which `a` and `b` together often lack.
+  if (needs_gradient || a.numel() == 0 || !has_few_targets) {
+    if (has_few_targets && a.size(0) >= 2 * (unknowns + b.size(1))) {
+      triangulate(a, b);
+    }
+    return fit_by_svd(a, b, rtol);
+  }
+  if (a.size(0) < unknowns) {
+    const QrResult factors = qr(adjoint_of(a));
+    Fit shortest = fit_triangle(adjoint_of(factors.r), b, rtol);
+    shortest.x = matmul(factors.q, shortest.x);
+    return shortest;
+  }
+  triangulate(a, b);
+  return fit_triangle(a[slice(0, unknowns)], b[slice(0, unknowns)], rtol);
 }
 
 }  // namespace
@@ -94,23 +136,19 @@ LstsqResult lstsq(const Tensor& a, const Tensor& b, std::optional<double> rtol) 
     fail<ShapeError>("{}: expected a matrix and a right-hand side with as many rows, got {} and {}",
                      request.op(), a.shape(), b.shape());
   }
+  const bool needs_gradient = is_recorded(request);
   const Composite parts(request);
   const DType dtype = promote_types(result_dtype(a.dtype()), result_dtype(b.dtype()));
   Tensor matrix = asarray(a, working_dtype(dtype));
   Tensor targets = asarray(b.rank() == 1 ? expand_dims(b, 1) : b, matrix.dtype());
   const double asked = rtol.value_or(default_rtol(matrix));
-  shorten_problem(matrix, targets);
-
-  const SvdResult factors = svd(matrix, false);
-  const Tensor counts = values_that_count(factors.s, asked < 0 ? spacing_at_one(dtype) : asked);
-  const Tensor x =
-      matmul(divided_right_vectors(factors, counts), matmul(adjoint_of(factors.u), targets));
-  const Tensor rank = sum(counts, {}, false, int32);
+  const auto [x, rank, values] =
+      fit(matrix, targets, asked < 0 ? spacing_at_one(dtype) : asked, needs_gradient);
   const bool has_residuals = a.size(0) > a.size(1) && rank.item<std::int64_t>() == a.size(1);
   const Tensor residuals =
       has_residuals ? sum(squared_magnitude(targets - matmul(matrix, x)), 0) : empty({0});
   return {asarray(b.rank() == 1 ? squeeze(x, 1) : x, dtype), asarray(residuals, part_dtype(dtype)),
-          rank, asarray(factors.s, part_dtype(dtype))};
+          rank, asarray(values, part_dtype(dtype))};
 }
 
 }  // namespace tenon

@@ -60,7 +60,13 @@ Tensor dot(const Tensor& a, const Tensor& b) {
 Tensor inner(const Tensor& a, const Tensor& b) {
   const Request request = make_request("inner", TENON_SLOT_MATMUL, {&a, &b});
   const Composite parts(request);
-  return a.rank() == 0 || b.rank() == 0 ? a * b : tensordot(a, b, -1, -1);
+  if (a.rank() == 0 || b.rank() == 0) {
+    return a * b;
+  }
+  if (b.rank() <= 2 && a.size(-1) == b.size(-1)) {
+    return matmul(a, b.rank() == 1 ? b : transpose(b));
+  }
+  return tensordot(a, b, -1, -1);
 }
 
 Tensor vdot(const Tensor& a, const Tensor& b) {
@@ -70,7 +76,8 @@ Tensor vdot(const Tensor& a, const Tensor& b) {
                      a.shape(), b.shape());
   }
   const Composite parts(request);
-  return core::sum_of_products(reshape(a, {a.numel()}), reshape(b, {b.numel()}));
+  const auto flat = [](const Tensor& x) { return x.rank() == 1 ? x : reshape(x, {x.numel()}); };
+  return core::sum_of_products(flat(a), flat(b));
 }
 
 Tensor vecdot(const Tensor& a, const Tensor& b, std::int64_t axis) {

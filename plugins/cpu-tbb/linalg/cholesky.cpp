@@ -61,7 +61,7 @@ std::int32_t update_rest(Device& device, Matrix<T> l, int64_t first) {
                                 .c = window(l, row, column, height, block),
                                 .update = Update::subtract,
                                 .conjugate_b = true,
-                                .lower_only = row == column});
+                                .reach = row - column});
       if (task == 0) {
         info = factor_diagonal(l, rest);
       }

@@ -1,9 +1,9 @@
 // `matmul` and `einsum`: chooses a method by shape and strides, and spreads it over the threads.
-#include <limits>
+#include "linalg/contract.hpp"
+
 #include <tenon/plugin/guard.hpp>
 #include <utility>
 
-#include "linalg/blas.hpp"
 #include "linalg/direct.hpp"
 #include "linalg/gemm.hpp"
 #include "linalg/linalg.hpp"
@@ -18,22 +18,23 @@ enum class Method : std::uint8_t { rows, dots, gemm };
 constexpr int64_t reuse_for_copy = 8;
 
 bool suits_gemm(const Block& block) {
-  if (block.n.c != 1 || block.m.c > std::numeric_limits<int>::max() || block.k.size <= 8) {
+  if (block.n.c != 1 || block.k.size <= 8) {
     return false;
-  }
-  const int64_t b_size = block.k.size * block.n.size;
-  if (is_complex(block.a_dtype) && is_complex(block.b_dtype)) {
-    return b_size > 512;
   }
   // Packing pays once b outgrows the L1 cache, and sooner if its rows cannot be read in place.
   constexpr int64_t cached_bytes = 16 << 10;
-  return b_size > cached_bytes / itemsize(block.b_dtype) &&
-         block.m.size >= (block.n.b == 1 ? 3 : 1) * reuse_for_copy;
+  const int64_t reuse = (block.n.b == 1 ? 3 : 1) * reuse_for_copy;
+  if (block.k.size * block.n.size > cached_bytes / itemsize(block.b_dtype)) {
+    return block.m.size >= (is_complex(block.a_dtype) ? reuse / 2 : reuse);
+  }
+  // So does gemm's larger tile, where there are many of them to fill.
+  return block.a_dtype == block.b_dtype && block.m.size >= 48 &&
+         block.n.size >= panel_bytes / itemsize(block.b_dtype);
 }
 
 /// Whether a has long rows and b too few columns to fill a vector.
 bool suits_long_dots(const Block& block) {
-  return !is_complex(block.c_dtype()) && block.n.size <= 4 && block.k.size >= 64 &&
+  return block.n.size <= (block.c_dtype() == complex128 ? 2 : 4) && block.k.size >= 64 &&
          block.k.a == 1 && (block.k.b == 1 || block.m.size >= reuse_for_copy);
 }
 
@@ -43,7 +44,7 @@ bool batch_is_contiguous(const Block& block) {
 }
 
 Method choose_method(const Block& block) {
-  if (suits_long_dots(block)) {
+  if (suits_long_dots(block) || (has_short_rows(block) && block.m.size < reuse_for_copy)) {
     return Method::dots;
   }
   if (suits_gemm(block)) {
@@ -54,10 +55,30 @@ Method choose_method(const Block& block) {
   return block.n.c == 1 && (block.n.b == 1 || b_repays_copy) ? Method::rows : Method::dots;
 }
 
-void run_direct(Threads& threads, const Product& product, BlockKernel kernel) {
-  constexpr int64_t piece_work = 1 << 14;
-  constexpr int64_t task_work = 1 << 16;
+/// Roughly how many terms a direct method adds in a cycle.
+int64_t terms_per_cycle(const Block& block, Method method) {
+  const int64_t lanes = 64 / itemsize(block.c_dtype());
+  if (method == Method::dots) {
+    if (has_short_rows(block)) {
+      return lanes / 2;
+    }
+    const bool is_contiguous = block.k.a == 1 && block.k.b == 1;
+    return is_contiguous ? std::clamp<int64_t>(block.k.size / 4, 1, lanes / 2) : 1;
+  }
+  // With few rows, memory is the limit.
+  const int64_t per_vector = std::min(block.n.size, lanes);
+  return block.m.size >= 4 && block.k.size >= 4 ? per_vector : divide_up(per_vector, 2);
+}
+
+void run_direct(Threads& threads, const Product& product, BlockKernel kernel, int64_t speed) {
+  const int64_t piece_work = speed << 12;
+  const int64_t task_work = speed << 13;
   const Block& whole = product.block;
+  if (product.outer_rank == 0 && whole.k.size <= piece_work &&
+      product.result_size() <= piece_work && whole.k.size * product.result_size() <= piece_work) {
+    kernel(whole);
+    return;
+  }
   int64_t work = whole.k.size;
   const auto cut = [&](const Axis& axis, int64_t multiple) {
     const int64_t length = std::min(axis.size, round_up(divide_up(piece_work, work), multiple));
@@ -89,7 +110,8 @@ void run(Device& device, const Product& product, Method method) {
     return;
   }
   const auto find_kernel = method == Method::rows ? rows_kernel : dots_kernel;
-  run_direct(device.threads, product, find_kernel(device.isa, product.block));
+  run_direct(device.threads, product, find_kernel(device.isa, product.block),
+             terms_per_cycle(product.block, method));
 }
 
 /// Adds `count` runs of `size` numbers pairwise, and overwrites them on the way.
@@ -154,16 +176,13 @@ void multiply_inexact(Device& device, Product& product) {
   } else {
     method = choose_method(block);
   }
-  if (method == Method::gemm && is_complex(block.a_dtype)) {
-    require_blas();
-  }
   std::optional<Repacked> copy;
   repack_for(method, device, product, copy);
   constexpr int64_t shortest_run = 2048;
   constexpr int64_t most_sums = 1 << 18;
-  const int64_t runs = std::min(block.k.size / shortest_run, most_sums / product.result_size());
-  if (runs >= 4) {
-    run_in_runs(device, product, method, runs);
+  if (block.k.size >= 4 * shortest_run && product.result_size() <= most_sums / 4) {
+    run_in_runs(device, product, method,
+                std::min(block.k.size / shortest_run, most_sums / product.result_size()));
   } else {
     run(device, product, method);
   }
@@ -174,26 +193,14 @@ void multiply_halves(Device& device, Product& product) {
   auto* const result = static_cast<Half*>(product.block.c);
   const int64_t size = product.result_size();
   const Repacked a(device, product, Layout::a_by_rows);
-  const Repacked b(device, product, Layout::b_by_rows);
+  const Repacked b(device, product,
+                   product.block.k.b == 1 ? Layout::b_by_columns : Layout::b_by_rows);
   const Scratch<float> sums(device.pool, size);
   product.block.c = sums.data();
   multiply_inexact(device, product);
   device.threads.parallel_for(size, 1 << 15, [&](int64_t begin, int64_t end) {
     std::transform(&sums[begin], sums.data() + end, result + begin, convert<Half, float>);
   });
-}
-
-void multiply(Device& device, Product& product) {
-  const DType dtype = product.block.a_dtype;
-  if (is_integer(dtype)) {
-    run_direct(device.threads, product, integer_kernel(dtype));
-  } else if (dtype == float16) {
-    multiply_halves<Float16>(device, product);
-  } else if (dtype == bfloat16) {
-    multiply_halves<BFloat16>(device, product);
-  } else {
-    multiply_inexact(device, product);
-  }
 }
 
 /// Whether there is enough arithmetic to repay copies that gather the axes into large matrices.
@@ -227,6 +234,20 @@ Product accepted_einsum(const tenon_call& call) {
 }
 
 }  // namespace
+
+void multiply(Device& device, Product& product) {
+  const DType dtype = product.block.a_dtype;
+  if (is_integer(dtype)) {
+    run_direct(device.threads, product, integer_kernel(dtype), 4);
+  } else if (dtype == float16) {
+    multiply_halves<Float16>(device, product);
+  } else if (dtype == bfloat16) {
+    multiply_halves<BFloat16>(device, product);
+  } else {
+    multiply_inexact(device, product);
+  }
+}
+
 }  // namespace tenon::cpu::linalg
 
 namespace tenon::cpu {

@@ -14,7 +14,7 @@ using namespace linalg;
 /// The matrices [begin, end) of a call.
 template <class T>
 struct Task {
-  Pool& pool;
+  Device& device;
   const tenon_call& call;
   const LapackRoutines<T>& lapack;
   int64_t begin;
@@ -57,8 +57,8 @@ template <class T>
 void run_qr(const Task<T>& task) {
   const int reflectors = static_cast<int>(std::min(task.m, task.n));
   const int64_t width = task.output(1, 0).columns;
-  const Columns<T> a(task.pool, task.m, std::max(task.n, width));
-  const Scratch<T> tau(task.pool, reflectors);
+  const Columns<T> a(task.device.pool, task.m, std::max(task.n, width));
+  const Scratch<T> tau(task.device.pool, reflectors);
   const auto factor = [&](LapackWork<T>& work) {
     task.lapack.geqrf(a.first(task.n), tau.data(), work);
   };
@@ -67,7 +67,7 @@ void run_qr(const Task<T>& task) {
       task.lapack.ungqr(a.first(width), reflectors, tau.data(), work);
     }
   };
-  Workspace<T> workspace(task.pool, task.n, [&](LapackWork<T>& work) {
+  Workspace<T> workspace(task.device, task.n, [&](LapackWork<T>& work) {
     factor(work);
     expand(work);
   });
@@ -82,12 +82,12 @@ void run_qr(const Task<T>& task) {
 
 template <class T>
 void run_eigh(const Task<T>& task) {
-  const Columns<T> a(task.pool, task.n, task.n);
-  const Scratch<Part<T>> w(task.pool, task.n);
+  const Columns<T> a(task.device.pool, task.n, task.n);
+  const Scratch<Part<T>> w(task.device.pool, task.n);
   const auto solve = [&](LapackWork<T>& work) {
     return task.lapack.heevd(a.all(), task.has_output(2), w.data(), work) == 0;
   };
-  Workspace<T> workspace(task.pool, task.n, solve);
+  Workspace<T> workspace(task.device, task.n, solve);
   for (int64_t which = task.begin; which < task.end; ++which) {
     a.load(task.input(which));
     for (int64_t i = 0; i < task.n; ++i) {
@@ -124,13 +124,13 @@ void store_pairs(const T* w, Matrix<T> v, int64_t n, std::complex<T>* values,
 template <class T>
 void run_eig(const Task<T>& task) {
   using Complex = std::complex<Part<T>>;
-  const Columns<T> a(task.pool, task.n, task.n);
-  const Columns<T> v(task.pool, task.n, task.has_output(2) ? task.n : 0);
-  const Scratch<T> w(task.pool, 2 * task.n);
+  const Columns<T> a(task.device.pool, task.n, task.n);
+  const Columns<T> v(task.device.pool, task.n, task.has_output(2) ? task.n : 0);
+  const Scratch<T> w(task.device.pool, 2 * task.n);
   const auto solve = [&](LapackWork<T>& work) {
     return task.lapack.geev(a.all(), w.data(), v.all(), work) == 0;
   };
-  Workspace<T> workspace(task.pool, task.n, solve);
+  Workspace<T> workspace(task.device, task.n, solve);
   for (int64_t which = task.begin; which < task.end; ++which) {
     a.load(task.input(which));
     if (!task.report(which, a.is_finite() && solve(*workspace))) {
@@ -149,14 +149,14 @@ void run_eig(const Task<T>& task) {
 template <class T>
 void run_svd(const Task<T>& task) {
   const int64_t least = std::min(task.m, task.n);
-  const Columns<T> a(task.pool, task.m, task.n);
-  const Columns<T> u(task.pool, task.m, task.output(2, 0).columns);
-  const Columns<T> vh(task.pool, task.output(3, 0).rows, task.output(3, 0).columns);
-  const Scratch<Part<T>> s(task.pool, least);
+  const Columns<T> a(task.device.pool, task.m, task.n);
+  const Columns<T> u(task.device.pool, task.m, task.output(2, 0).columns);
+  const Columns<T> vh(task.device.pool, task.output(3, 0).rows, task.output(3, 0).columns);
+  const Scratch<Part<T>> s(task.device.pool, least);
   const auto solve = [&](LapackWork<T>& work) {
     return task.lapack.gesdd(a.all(), s.data(), u.all(), vh.all(), work) == 0;
   };
-  Workspace<T> workspace(task.pool, std::max(task.m, task.n), solve);
+  Workspace<T> workspace(task.device, std::max(task.m, task.n), solve);
   for (int64_t which = task.begin; which < task.end; ++which) {
     a.load(task.input(which));
     if (task.report(which, a.is_finite() && solve(*workspace))) {
@@ -181,10 +181,9 @@ void in_tasks(Device& device, const tenon_call& call, const Run& run) {
   const int64_t grain = divide_up(matrices_per_task(std::min(m, n), std::max(m, n)), 8);
   visit_inexact(plugin::dtype(input), [&]<class T>() {
     const LapackRoutines<T>& lapack = *blas<T>().lapack;
-    device.threads.parallel_for(plugin::View<const T>(&input).matrix_count(), grain,
-                                [&](int64_t begin, int64_t end) {
-                                  run(Task<T>{device.pool, call, lapack, begin, end, m, n});
-                                });
+    device.threads.parallel_for(
+        plugin::View<const T>(&input).matrix_count(), grain,
+        [&](int64_t begin, int64_t end) { run(Task<T>{device, call, lapack, begin, end, m, n}); });
   });
 }
 

@@ -6,6 +6,7 @@
 #include "device/pool.hpp"
 #include "linalg/blas.hpp"
 #include "linalg/copy.hpp"
+#include "linalg/lapack_products.hpp"
 
 namespace tenon::cpu::linalg {
 
@@ -61,12 +62,14 @@ class Workspace {
  public:
   /// `measure` calls each routine that will get this, with a LapackWork that has no memory.
   template <class Measure>
-  Workspace(Pool& pool, int64_t order, const Measure& measure)
-      : work_(measured(measure)),
+  Workspace(Device& device, int64_t order, const Measure& measure)
+      : products_(device),
+        work_(measured(measure)),
         // The room for one more column is for the same kernels.
-        values_(pool, work_.value_count + order),
-        parts_(pool, work_.part_count),
-        integers_(pool, work_.integer_count) {
+        values_(device.pool, work_.value_count + order),
+        parts_(device.pool, work_.part_count),
+        integers_(device.pool, work_.integer_count) {
+    work_.products = &products_;
     work_.values = values_.data();
     work_.parts = parts_.data();
     work_.integers = integers_.data();
@@ -82,6 +85,7 @@ class Workspace {
     return work;
   }
 
+  DeviceProducts<T> products_;
   LapackWork<T> work_;
   Scratch<T> values_;
   Scratch<Part<T>> parts_;

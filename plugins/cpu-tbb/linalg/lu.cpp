@@ -91,7 +91,9 @@ class Lu {
   /// Calls `body` with the first column of each strip of `width` in [first, last).
   template <class Body>
   void for_strips(int64_t first, int64_t last, int64_t width, const Body& body) {
-    const int64_t grain = n_ <= 2 * block_ ? n_ : width;
+    // A matrix that fits one core's cache gains less from threads than it loses in transit.
+    constexpr int64_t cached_size = (512 << 10) / sizeof(T);
+    const int64_t grain = n_ * n_ <= cached_size ? n_ : width;
     device_.threads.parallel_for(last - first, grain, [&](int64_t begin, int64_t end) {
       for (int64_t offset = begin; offset < end; offset += width) {
         body(first + offset);

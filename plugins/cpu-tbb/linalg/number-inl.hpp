@@ -1,4 +1,4 @@
-// Vectors of real or complex numbers, and a tile of sums in registers. Compiled once per target.
+// Vectors of real or complex numbers. Compiled once per target.
 #if defined(TENON_LINALG_NUMBER_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef TENON_LINALG_NUMBER_INL
 #undef TENON_LINALG_NUMBER_INL
@@ -8,7 +8,6 @@
 
 #include <hwy/highway.h>
 
-#include "linalg/gemm.hpp"
 #include "linalg/matrix.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -76,63 +75,25 @@ HWY_INLINE void add_product(Number<D, x_complex || y_complex>& sum, const Number
   }
 }
 
-/// Part of a result with elements of type C: `rows` rows of `vectors` vectors, which start `step`
-/// elements apart. They may overlap, and so fit a width that is no multiple of a vector's.
-template <class C, class D, int rows, int vectors>
-class Tile {
- public:
-  HWY_INLINE explicit Tile(int64_t step = lane_count<D>) : step_(step) {
-#pragma GCC unroll 32
-    for (auto& sum : sums_) {
-      sum = zero<C>(D{});
-    }
-  }
+/// Complex products without a shuffle in the loop: `sum` has gathered x y, for a y that was loaded
+/// as alternating real and imaginary parts. Returns real + i `turn` imag, in that same form.
+template <class D>
+HWY_INLINE hn::Vec<D> joined(const Number<D, true>& sum, hn::TFromD<D> turn = 1) {
+  const auto signs = hn::OddEven(hn::Set(D{}, turn), hn::Set(D{}, -turn));
+  return hn::MulAdd(hn::Reverse2(D{}, sum.imag), signs, sum.real);
+}
 
-  /// Adds the product of a column of a and a contiguous row of b. If `elementwise`, each element of
-  /// that column starts a contiguous row too.
-  template <bool elementwise = false, class A, class B>
-  HWY_INLINE void add(const A* a, int64_t a_stride, const B* b) {
-    NumberOf<B, D> b_row[vectors];
-#pragma GCC unroll 8
-    for (int vector = 0; vector < vectors; ++vector) {
-      b_row[vector] = load(D{}, b + (vector * step_));
-    }
-#pragma GCC unroll 8
-    for (int row = 0; row < rows; ++row) {
-      const A* a_row = a + (row * a_stride);
-#pragma GCC unroll 8
-      for (int vector = 0; vector < vectors; ++vector) {
-        const auto factor =
-            elementwise ? load(D{}, a_row + (vector * step_)) : broadcast(D{}, a_row);
-        add_product(sums_[(row * vectors) + vector], factor, b_row[vector]);
-      }
-    }
-  }
+template <class D, bool complex>
+HWY_INLINE Number<D, complex> plus(const Number<D, complex>& x, const Number<D, complex>& y) {
+  return {hn::Add(x.real, y.real), hn::Add(x.imag, y.imag)};
+}
 
-  HWY_INLINE void write(C* c, int64_t c_stride, Update update) {
-    if (update != Update::assign) {
-      const Number<D, false> sign{hn::Set(D{}, update == Update::add ? 1 : -1), hn::Zero(D{})};
-#pragma GCC unroll 32
-      for (int index = 0; index < rows * vectors; ++index) {
-        auto old = load(D{}, place(c, c_stride, index));
-        add_product(old, sign, sums_[index]);
-        sums_[index] = old;
-      }
-    }
-#pragma GCC unroll 32
-    for (int index = 0; index < rows * vectors; ++index) {
-      store(D{}, sums_[index], place(c, c_stride, index));
-    }
-  }
-
- private:
-  HWY_INLINE C* place(C* c, int64_t c_stride, int index) const {
-    return c + (index / vectors * c_stride) + (index % vectors * step_);
-  }
-
-  int64_t step_;
-  NumberOf<C, D> sums_[rows * vectors];
-};
+/// With zeros in the first `count` lanes.
+template <class D, bool complex>
+HWY_INLINE Number<D, complex> without_first(int64_t count, const Number<D, complex>& x) {
+  const auto mask = hn::FirstN(D{}, count);
+  return {hn::IfThenZeroElse(mask, x.real), hn::IfThenZeroElse(mask, x.imag)};
+}
 
 }  // namespace tenon::cpu::linalg::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

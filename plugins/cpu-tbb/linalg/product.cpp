@@ -48,10 +48,7 @@ Axis take_longest(Product& product, int64_t Axis::* still) {
 }
 
 void swap_operands(Product& product) {
-  Block& block = product.block;
-  std::swap(block.a_dtype, block.b_dtype);
-  std::swap(block.a, block.b);
-  std::swap(block.k.a, block.k.b);
+  product.block.swap_operands();
   for (int index = 0; index < product.outer_rank; ++index) {
     std::swap(product.outer[index].a, product.outer[index].b);
   }

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "linalg/matrix.hpp"
 
@@ -40,6 +41,14 @@ struct Block {
     a = static_cast<const std::byte*>(a) + (steps * axis.a * itemsize(a_dtype));
     b = static_cast<const std::byte*>(b) + (steps * axis.b * itemsize(b_dtype));
     c = static_cast<std::byte*>(c) + (steps * axis.c * itemsize(c_dtype()));
+  }
+
+  void swap_operands() {
+    std::swap(a_dtype, b_dtype);
+    std::swap(a, b);
+    for (Axis* axis : {&batch, &m, &n, &k}) {
+      std::swap(axis->a, axis->b);
+    }
   }
 
   /// Keeps up to `count` steps of one of this block's own axes, from `first` on.

@@ -8,18 +8,18 @@ namespace tenon::cpu::linalg {
 
 /// c -= a b, where c is row-major or column-major.
 template <class T>
-void subtract_product(Device& device, Matrix<const T> a, Matrix<const T> b, Matrix<T> c) {
-  gemm_tile(device, c.column_stride == 1
-                        ? Gemm<T>{a, b, c, Update::subtract}
-                        : Gemm<T>{transposed(b), transposed(a), transposed(c), Update::subtract});
+void subtract_product(Device& device, Matrix<const T> a, Matrix<const T> b, Matrix<T> c,
+                      bool conjugate_a = false) {
+  const Gemm<T> gemm{a, b, c, Update::subtract, conjugate_a};
+  gemm_tile(device, c.column_stride == 1 ? gemm : transposed(gemm));
 }
 
-/// b = inverse(t) b. Real matrices go by halves, which leaves most of the work to the quicker gemm.
+/// b = inverse(t) b. Going by halves leaves most of the work to the quicker gemm.
 template <class T>
 void solve_triangle(Device& device, Triangle triangle, Matrix<const T> t, Matrix<T> b) {
   constexpr int64_t leaf = 16;
   const int64_t n = t.rows;
-  if (is_complex_v<T> || n < 2 * leaf || b.columns < leaf) {
+  if (n < 2 * leaf || b.columns < leaf) {
     blas<T>().trsm(triangle, t, b);
     return;
   }
@@ -35,7 +35,7 @@ void solve_triangle(Device& device, Triangle triangle, Matrix<const T> t, Matrix
     solve_part(0, half);
   } else {
     subtract_product(device, window(t, half, 0, n, half), solve_part(0, half),
-                     window(b, half, 0, n, b.columns));
+                     window(b, half, 0, n, b.columns), triangle == Triangle::conjugate_lower);
     solve_part(half, n);
   }
 }

@@ -11,11 +11,17 @@ if(NOT TENON_OPENBLAS_ARCHIVE OR NOT TENON_OPENBLAS_INCLUDE_DIR)
 endif()
 find_package(Threads REQUIRED)
 
-add_library(tenon_openblas MODULE environment.cpp lapack.cpp routines.cpp)
+add_library(tenon_openblas MODULE blocking.cpp environment.cpp lapack.cpp redirection.cpp
+                                  routines.cpp)
+target_include_directories(tenon_openblas PRIVATE ..)
 target_include_directories(tenon_openblas SYSTEM PRIVATE ${TENON_OPENBLAS_INCLUDE_DIR})
 target_link_libraries(tenon_openblas PRIVATE tenon::sdk ${TENON_OPENBLAS_ARCHIVE} Threads::Threads)
 target_link_options(tenon_openblas PRIVATE LINKER:--no-undefined LINKER:--exclude-libs=ALL
                     LINKER:--wrap=getenv LINKER:-z,noexecstack)
+foreach(routine IN ITEMS sgemm dgemm cgemm zgemm sgemv dgemv cgemv zgemv
+                         ssymv dsymv chemv zhemv ssyr2k dsyr2k cher2k zher2k ilaenv)
+  target_link_options(tenon_openblas PRIVATE LINKER:--wrap=${routine}_)
+endforeach()
 set_target_properties(tenon_openblas PROPERTIES PREFIX "" OUTPUT_NAME cpu-tbb-openblas
                                                 LIBRARY_OUTPUT_DIRECTORY ${TENON_PRIVATE_DIR})
 

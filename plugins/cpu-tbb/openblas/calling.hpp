@@ -43,6 +43,18 @@ class Turn {
   }
 };
 
+/// While this lives, the large products that LAPACK asks for on this thread go to `products`.
+template <class T>
+class Redirection {
+ public:
+  explicit Redirection(const LapackProducts<T>* products) { target = products; }
+  ~Redirection() { target = nullptr; }
+  Redirection(const Redirection&) = delete;
+  Redirection& operator=(const Redirection&) = delete;
+
+  static inline thread_local const LapackProducts<T>* target = nullptr;
+};
+
 /// The one of four routines that takes T.
 template <class T, class... Routines>
 constexpr auto pick(Routines*... routines) {

@@ -81,6 +81,7 @@ int run_or_measure(LapackWork<T>& work, const Routine& routine) {
   int info = 0;
   if (work.values != nullptr) {
     const Turn turn;
+    const Redirection<T> redirection(work.products);
     routine(work, &info);
     return info;
   }

@@ -2,8 +2,6 @@
 
 #include <cblas.h>
 
-#include <algorithm>
-
 #include "calling.hpp"
 
 static_assert(std::is_same_v<blasint, int>, "expected an OpenBLAS with 32-bit integers");
@@ -42,33 +40,6 @@ CBLAS_TRANSPOSE form(bool transposed, bool conjugate) {
     return transposed ? CblasConjTrans : CblasConjNoTrans;
   }
   return transposed ? CblasTrans : CblasNoTrans;
-}
-
-/// c = alpha a b + beta c, for a single row a.
-template <class T>
-void gemv(T alpha, Matrix<const T> a, Matrix<const T> b, T beta, Matrix<T> c) {
-  const auto routine = dtype_of<T> == complex64 ? cblas_cgemv : cblas_zgemv;
-  if (beta == T{}) {
-    // Some versions multiply by a zero beta, which would keep a NaN.
-    std::fill_n(c.data, c.columns, T{});
-    beta = 1;
-  }
-  const Turn turn;
-  routine(order_of(b), CblasTrans, b.rows, b.columns, &alpha, b.data, leading(b), a.data,
-          a.column_stride, &beta, c.data, 1);
-}
-
-template <class T>
-void gemm(T alpha, Matrix<const T> a, Matrix<const T> b, bool conjugate_b, T beta, Matrix<T> c) {
-  if (a.rows == 1 && !conjugate_b) {
-    gemv(alpha, a, b, beta, c);
-    return;
-  }
-  const auto routine = dtype_of<T> == complex64 ? cblas_cgemm : cblas_zgemm;
-  const Turn turn;
-  routine(CblasRowMajor, form(!is_row_major(a), false), form(!is_row_major(b), conjugate_b), c.rows,
-          c.columns, a.columns, &alpha, a.data, leading(a), b.data, leading(b), &beta, c.data,
-          leading(c));
 }
 
 template <class T>
@@ -112,18 +83,11 @@ void getrf(Matrix<T> a, int* pivots) {
 }
 
 template <class T>
-constexpr BlasRoutines<T> routines_for() {
-  BlasRoutines<T> routines{nullptr, trsm<T>, potrf<T>, getrf<T>,
-                           &std::get<LapackRoutines<T>>(all_lapack)};
-  if constexpr (is_complex_v<T>) {
-    routines.gemm = gemm<T>;
-  }
-  return routines;
-}
+constexpr BlasRoutines<T> routines_for{trsm<T>, potrf<T>, getrf<T>,
+                                       &std::get<LapackRoutines<T>>(all_lapack)};
 
-constexpr Blas all_routines{routines_for<float>(), routines_for<double>(),
-                            routines_for<std::complex<float>>(),
-                            routines_for<std::complex<double>>()};
+constexpr Blas all_routines{routines_for<float>, routines_for<double>,
+                            routines_for<std::complex<float>>, routines_for<std::complex<double>>};
 
 }  // namespace
 

@@ -6,9 +6,30 @@
 #include <tenon/plugin/view.hpp>
 #include <tuple>
 
+#include "linalg/gemm_call.hpp"
+
 namespace tenon::cpu {
 
 enum class Triangle : std::uint8_t { upper, unit_lower, conjugate_lower };
+
+/// What the plugin does for LAPACK in place of BLAS, since it has threads and quicker kernels.
+template <class T>
+class LapackProducts {
+ public:
+  using Input = plugin::Matrix<const T>;
+  using Output = plugin::Matrix<T>;
+
+  virtual void gemm(const linalg::Gemm<T>& gemm) const = 0;
+  /// y = alpha a x + beta y, for single columns x and y. A zero beta ignores what y held.
+  virtual void gemv(T alpha, Input a, bool conjugate_a, Input x, T beta, Output y) const = 0;
+  /// y = a x, for the column-major lower triangle of a Hermitian matrix of order 16 or more.
+  virtual void hemv(Input a, const T* x, T* y) const = 0;
+  /// c -= a b^H + b a^H in the lower triangle of a column-major c. It spoils the upper one.
+  virtual void her2k(Input a, Input b, Output c) const = 0;
+
+ protected:
+  ~LapackProducts() = default;
+};
 
 /// LAPACK's working memory. A routine that is given none does nothing but raise the counts to what
 /// it needs for arguments of those shapes.
@@ -20,6 +41,7 @@ struct LapackWork {
   int value_count = 1;
   int part_count = 1;
   int integer_count = 1;
+  const LapackProducts<T>* products = nullptr;
 };
 
 /// On column-major matrices, of which a is overwritten. A result that is not wanted has no columns.
@@ -47,8 +69,6 @@ struct BlasRoutines {
   using Input = plugin::Matrix<const T>;
   using Output = plugin::Matrix<T>;
 
-  /// c = alpha a b + beta c, where c is row-major. Null for real types.
-  void (*gemm)(T alpha, Input a, Input b, bool conjugate_b, T beta, Output c);
   /// b = inverse(t) b, where t is a triangle of `square`.
   void (*trsm)(Triangle triangle, Input square, Output b);
   /// Cholesky of a row-major lower triangle, in place. Returns LAPACK's `info`.

@@ -10,8 +10,8 @@ int main() {
 
   const auto wave = tenon::sin(tenon::arange(64) * (7 * 2 * std::numbers::pi / 64));
   const auto peak = tenon::argmax(tenon::abs(tenon::rfft(wave)));
-  // Complex, and large enough for cpu-tbb to open its OpenBLAS.
+  // The inverse is large enough for cpu-tbb to open its OpenBLAS.
   const auto ones = tenon::ones({256, 256}, tenon::complex128);
-  const auto total = tenon::sum(tenon::matmul(ones, ones));
+  const auto total = tenon::sum(tenon::matmul(ones, tenon::inv(tenon::eye(256) / 256)));
   std::cout << total.backend_type() << ' ' << peak << ' ' << total.item<long>() << '\n';
 }

@@ -1,4 +1,4 @@
-// Cholesky and LU, in vector lanes and in blocks, on matrices whose answers are known.
+// Decompositions in vector lanes, in blocks and by LAPACK, on matrices whose answers are known.
 #include <cmath>
 #include <limits>
 
@@ -70,6 +70,48 @@ TEST_CASE("decompositions have the same bits for any number of threads") {
     const auto scope = use(strict("cpu-tbb", {{"threads", threads}}));
     const Tensor a = times_adjoint(unit_lower(count, n, dtype));
     results.push_back({cholesky(a), inv(a), det(a)});
+  }
+  for (std::size_t index = 0; index < results[0].size(); ++index) {
+    CHECK(identical(results[0][index], results[1][index]));
+  }
+}
+
+Tensor adjoint_matrix(const Tensor& a) { return conj(swapaxes(a, -1, -2)); }
+
+TEST_CASE("LAPACK's factors multiply back when its products run on each instruction set") {
+  const DType dtype = GENERATE(float32, float64, complex64, complex128);
+  constexpr int64_t n = 141;
+  for (const std::string& isa : cpu_isas()) {
+    INFO(dtype << " on " << isa);
+    const auto scope = use(strict("cpu-tbb", {{"isa", isa}}));
+    const Tensor hermitian = times_adjoint(unit_lower(1, n, dtype))[0];
+    const auto [w, v] = eigh(hermitian);
+    CHECK(max_difference(matmul(v * w, adjoint_matrix(v)), hermitian) < tolerance(dtype));
+    for (const Shape& shape : {Shape{n + 9, n}, Shape{300, 21}, Shape{50, 200}}) {
+      const Tensor a = noise(shape, dtype) / 10;
+      const auto [q, r] = qr(a);
+      CHECK(max_difference(matmul(q, r), a) < tolerance(dtype));
+      CHECK(max_difference(matmul(adjoint_matrix(q), q), identity(q.size(1), dtype)) <
+            tolerance(dtype));
+      const auto [u, s, vh] = svd(a, false);
+      CHECK(max_difference(matmul(u * s, vh), a) < tolerance(dtype));
+    }
+  }
+}
+
+TEST_CASE("LAPACK's factors are right on threads, and have the bits of one thread's") {
+  const auto [dtype, n] = GENERATE(table<DType, int64_t>({{float64, 330}, {complex128, 203}}));
+  std::vector<std::vector<Tensor>> results;
+  for (const char* threads : {"1", "2"}) {
+    const auto scope = use(strict("cpu-tbb", {{"threads", threads}}));
+    const Tensor a = times_adjoint(unit_lower(1, n, dtype))[0];
+    const auto [w, v] = eigh(a);
+    CHECK(max_difference(matmul(a, v), v * w) < tolerance(dtype));
+    const Tensor s = svdvals(a);
+    CHECK(max_difference(s, flip(w)) < tolerance(dtype));
+    const auto [values, vectors] = eig(a);
+    CHECK(max_difference(matmul(a, vectors), vectors * values) < tolerance(dtype));
+    results.push_back({v, s, vectors, qr(a).q});
   }
   for (std::size_t index = 0; index < results[0].size(); ++index) {
     CHECK(identical(results[0][index], results[1][index]));

@@ -37,6 +37,8 @@ TEST_CASE("without OpenBLAS, cpu-tbb declines what needs it and says why") {
   config.builtin_plugin_folder = false;
   const auto scope = use(Runtime(config));
   CHECK(det(eye(3) * 2).item<double>() == 8);
+  CHECK(matmul(ones({64, 64}, complex128), ones({64, 64}, complex128))[{0, 0}].item<double>() ==
+        64);
   CHECK_ERROR(cholesky(eye(100)), PluginError, "cannot load OpenBLAS");
 }
 
@@ -44,7 +46,9 @@ TEST_CASE("many threads may call OpenBLAS at once") {
   const auto scope = use(strict("cpu-tbb", {{"threads", "1"}}));
   constexpr int callers = 200;
   constexpr int n = 64;
-  const Tensor a = ones({n, n}, complex128);
+  // Its Cholesky factor is a triangle of ones.
+  const Tensor a = (minimum(arange(n).reshape({n, 1}), arange(n)) + 1).astype(complex128);
+  const auto expected = (arange(n).reshape({n, 1}) >= arange(n)).to_vec<double>();
   a.synchronize();
   std::latch start(callers);
   std::atomic<int> right = 0;
@@ -53,7 +57,7 @@ TEST_CASE("many threads may call OpenBLAS at once") {
     for (std::jthread& thread : threads) {
       thread = std::jthread([&] {
         start.arrive_and_wait();
-        right += matmul(a, a).to_vec<double>() == std::vector<double>(n * n, n) ? 1 : 0;
+        right += cholesky(a).to_vec<double>() == expected ? 1 : 0;
       });
     }
   }

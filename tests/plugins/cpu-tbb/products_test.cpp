@@ -1,4 +1,5 @@
 // Each of the methods behind `matmul` and `einsum`, on both sides of its thresholds.
+#include <limits>
 #include <random>
 
 #include "support/support.hpp"
@@ -53,6 +54,12 @@ const std::vector<Contraction> contractions{
     {"km,nk->mn", {95, 45}, {263, 95}},             // the same in several vectors
     {"mk,nk->mn", {40, 300}, {130, 300}},           // but not in the narrow tile that threads cut
     {"aimk,bikn->aibmn", {2, 3, 4, 5}, {3, 3, 5, 6}},  // several outer axes
+    {"mk,kn->mn", {7, 140}, {140, 3}},                 // a short last strip
+    {"k,kn->n", {8300}, {8300, 3}},                    // one narrow row, in several sums
+    {"k,k->", {333}, {333}},                           // one dot, in several sums
+    {"tm,m->t", {45, 2}, {2}},                         // a short dot in each lane
+    {"im,tm->it", {3, 4}, {70, 4}},                    // the same for several vectors
+    {"mk,kn->mn", {50, 11}, {11, 100}},  // a small b that is packed, with a narrower last tile
 };
 
 std::vector<std::string> slots_of(const Contraction& contraction, DType a_dtype, DType b_dtype) {
@@ -118,6 +125,31 @@ TEST_CASE("a large matmul reads reversed, stepped and broadcast operands") {
   const auto actual = products(strict("cpu-tbb"));
   for (std::size_t index = 0; index < expected.size(); ++index) {
     CHECK(max_difference(actual[index], expected[index]) == 0);
+  }
+}
+
+TEST_CASE("a matrix times its own transpose has the bits of any other product") {
+  const DType dtype = GENERATE(float32, complex128);
+  for (const std::string& isa : cpu_isas()) {
+    const auto scope = use(strict("cpu-tbb", {{"isa", isa}}));
+    const Tensor a = operand({2, 270, 131}, dtype, false);
+    const Tensor turned = swapaxes(a, -1, -2);
+    INFO(dtype << " on " << isa);
+    CHECK(identical(matmul(turned, a), matmul(turned, a.copy())));
+    CHECK(identical(matmul(a, turned), matmul(a.copy(), turned)));
+  }
+}
+
+TEST_CASE("an infinity reaches only its own sums, where vectors or rows overlap") {
+  const auto [k, n] = GENERATE(table<int64_t, int64_t>({{19, 1}, {19, 21}, {130, 70}}));
+  constexpr double endless = std::numeric_limits<double>::infinity();
+  for (const std::string& isa : cpu_isas()) {
+    const auto scope = use(strict("cpu-tbb", {{"isa", isa}}));
+    const Tensor a = ones({31, k}, float32);
+    a.set({29, k - 4}, endless);
+    const Tensor expected = full({31, n}, k, float32);
+    expected.set({29}, endless);
+    CHECK(identical(matmul(a, ones({k, n}, float32)), expected));
   }
 }
 

@@ -1,0 +1,253 @@
+// Direct products with vectors along the sums.
+#include <utility>
+
+#include "linalg/direct.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "linalg/dots.cpp"
+#include <hwy/cache_control.h>
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "linalg/number-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::cpu::linalg::HWY_NAMESPACE {
+namespace {
+
+/// `width` neighbouring terms of a sum. A complex b is loaded as it lies in memory, and each part
+/// of a fills the two lanes that it multiplies.
+template <class A, class B, class D>
+struct Terms {
+  using Real = Part<B>;
+  static constexpr bool paired = is_complex_v<B> && lane_count<D> > 1;
+  static constexpr int64_t width = paired ? lane_count<D> / 2 : lane_count<D>;
+  using Sum = NumberOf<std::conditional_t<paired, A, B>, D>;
+
+  static HWY_INLINE NumberOf<A, D> of_a(const A* a) {
+    if constexpr (!paired) {
+      return load(D{}, a);
+    } else if constexpr (width == 1) {
+      return broadcast(D{}, a);
+#if HWY_TARGET != HWY_SCALAR
+    } else if constexpr (is_complex_v<A>) {
+      const auto parts = hn::LoadU(D{}, reinterpret_cast<const Real*>(a));
+      return {hn::DupEven(parts), hn::DupOdd(parts)};
+    } else {
+      static constexpr hwy::MakeSigned<Real> twice[]{0, 0, 1, 1, 2, 2, 3, 3,
+                                                     4, 4, 5, 5, 6, 6, 7, 7};
+      const auto half = hn::ZeroExtendVector(D{}, hn::LoadU(hn::Half<D>{}, a));
+      return {hn::TableLookupLanes(half, hn::SetTableIndices(D{}, twice)), hn::Zero(D{})};
+#endif
+    }
+  }
+
+  static HWY_INLINE auto of_b(const B* b) {
+    return load(D{}, reinterpret_cast<const std::conditional_t<paired, Real, B>*>(b));
+  }
+
+  static HWY_INLINE void store_total(const Sum& sum, B* c) {
+    if constexpr (lane_count<D> == 1) {
+      store(D{}, sum, c);
+    } else if constexpr (is_complex_v<A>) {
+      store_folded(D{}, joined(sum), c);
+    } else {
+      store_folded(D{}, sum.real, c);
+    }
+  }
+
+  template <class Tag>
+  static HWY_INLINE void store_folded(Tag tag, hn::Vec<Tag> x, B* c) {
+    if constexpr (lane_count<Tag> * sizeof(Real) == sizeof(B)) {
+      hn::StoreU(x, tag, reinterpret_cast<Real*>(c));
+    } else {
+#if HWY_TARGET != HWY_SCALAR
+      const hn::Half<Tag> half;
+      store_folded(half, hn::Add(hn::LowerHalf(half, x), hn::UpperHalf(half, x)), c);
+#endif
+    }
+  }
+};
+
+/// B is complex if A is.
+template <class A, class B>
+class Dots {
+ public:
+  static void run(const Block& given) {
+    // Several sums run together along n, which had better be long enough and near in memory.
+    Block block = given;
+    if (block.n.size < together && block.m.size > block.n.size) {
+      std::swap(block.n, block.m);
+    }
+    if (block.batch.c == 1 || (block.n.size < together && block.batch.size > block.n.size)) {
+      std::swap(block.n, block.batch);
+    }
+    if (std::is_same_v<A, B> ? block.n.b == 0 : is_complex(block.a_dtype)) {
+      block.swap_operands();
+    }
+    with_lanes<Widest>(block);
+  }
+
+ private:
+  using Place = Operands<A, B, B>;
+  using Real = Part<B>;
+  using Widest = hn::ScalableTag<Real>;
+  static constexpr int together = 4;
+  static constexpr int64_t prefetch_bytes = 2048;
+
+  /// A sum that is too short for whole vectors goes on in 128 bits, and then in single terms.
+  template <class D>
+  using Narrower =
+      hn::CappedTag<Real, (lane_count<D> * sizeof(Real) > 16 ? 16 : sizeof(B)) / sizeof(Real)>;
+
+  template <class D>
+  static void with_lanes(const Block& block) {
+    constexpr int64_t width = Terms<A, B, D>::width;
+    const Axis line = block.n;
+    Axis k = block.k;
+    if constexpr (width > 1) {
+      if (k.size < width || k.a != 1 || k.b != 1 || has_short_rows(block)) {
+        with_lanes<Narrower<D>>(block);
+        return;
+      }
+      k = {k.size, 1, 1, 0};
+    }
+    for (int64_t entry = 0; entry < block.batch.size; ++entry) {
+      for (int64_t row = 0; row < block.m.size; ++row) {
+        const Place place = Place::of(block).at(block.batch, entry).at(block.m, row);
+        int64_t done = 0;
+        if constexpr (lane_count<D> == 1 && !is_complex_v<B>) {
+          done = has_short_rows(block) ? short_rows(place, line, k) : 0;
+        } else if constexpr (width > 1 && lane_count<D> == lane_count<Widest>) {
+          for (; line.a == 0 && done + together <= line.size; done += together) {
+            dots<D, together>(place.at(line, done), {0, 0, line.b, line.c}, k);
+          }
+        }
+        // Long sums that share nothing are quicker in turn, as two streams.
+        for (; (width == 1 || k.size < 1024) && done + together <= line.size; done += together) {
+          dots<D, together>(place.at(line, done), line, k);
+        }
+        for (; done < line.size; ++done) {
+          dots<D, 1>(place.at(line, done), line, k);
+        }
+      }
+    }
+  }
+
+  /// A lone sum is kept in several parts, so that no addition waits for the last.
+  template <class D, int count>
+  static HWY_INLINE void dots(Place place, const Axis& line, const Axis& k) {
+    using Run = Terms<A, B, D>;
+    constexpr int64_t width = Run::width;
+    typename Run::Sum sums[together];
+#pragma GCC unroll 4
+    for (auto& sum : sums) {
+      sum = {hn::Zero(D{}), hn::Zero(D{})};
+    }
+    const Axis apart = count == 1 ? Axis{0, width * k.a, width * k.b, 0} : line;
+    constexpr int64_t stride = width * together / count;
+    // Hardware fetches long rows ahead by itself.
+    const bool is_short = k.size <= prefetch_bytes / int64_t{together * sizeof(B)};
+    int64_t step = 0;
+    for (; step + stride <= k.size; step += stride) {
+#pragma GCC unroll 4
+      for (int index = 0; index < together; ++index) {
+        const Place term = place.at(k, step).at(apart, index);
+        if (count > 1 && width * sizeof(B) >= 32 && is_short) {
+          hwy::Prefetch(reinterpret_cast<const char*>(term.b) + prefetch_bytes);
+        }
+        add_product(sums[index], Run::of_a(term.a), Run::of_b(term.b));
+      }
+    }
+    if constexpr (count == 1) {
+      for (; step + width <= k.size; step += width) {
+        add_product(sums[0], Run::of_a(place.at(k, step).a), Run::of_b(place.at(k, step).b));
+      }
+      sums[0] = plus(plus(sums[0], sums[1]), plus(sums[2], sums[3]));
+    }
+    if (width > 1 && step < k.size) {
+      // The last vector overlaps the one before it.
+      const int64_t repeated = (step + width - k.size) * (lane_count<D> / width);
+#pragma GCC unroll 4
+      for (int index = 0; index < count; ++index) {
+        const Place term = place.at(k, k.size - width).at(line, index);
+        add_product(sums[index], without_first(repeated, Run::of_a(term.a)),
+                    without_first(repeated, Run::of_b(term.b)));
+      }
+    }
+#pragma GCC unroll 4
+    for (int index = 0; index < count; ++index) {
+      Run::store_total(sums[index], place.at(line, index).c);
+    }
+  }
+
+  template <int length>
+  static HWY_INLINE void load_columns(const Real* rows, hn::Vec<Widest>* columns) {
+    if constexpr (length == 2) {
+      hn::LoadInterleaved2(Widest{}, rows, columns[0], columns[1]);
+    } else if constexpr (length == 3) {
+      hn::LoadInterleaved3(Widest{}, rows, columns[0], columns[1], columns[2]);
+    } else {
+      hn::LoadInterleaved4(Widest{}, rows, columns[0], columns[1], columns[2], columns[3]);
+    }
+  }
+
+  /// One sum in each lane. Returns how many it has done.
+  template <int length = 2>
+  static HWY_NOINLINE int64_t short_rows(Place place, Axis line, Axis k) {
+    if constexpr (length < 4) {
+      if (k.size > length) {
+        return short_rows<length + 1>(place, line, k);
+      }
+    }
+    hn::Vec<Widest> a[length];
+    hn::Vec<Widest> b[length];
+#pragma GCC unroll 4
+    for (int term = 0; term < length; ++term) {
+      a[term] = hn::Set(Widest{}, place.at(k, term).a[0]);
+    }
+    int64_t done = 0;
+    for (; done + lane_count<Widest> <= line.size; done += lane_count<Widest>) {
+      if (line.a != 0) {
+        load_columns<length>(place.a + (done * length), a);
+      }
+      load_columns<length>(place.b + (done * length), b);
+      auto sum = hn::Zero(Widest{});
+#pragma GCC unroll 4
+      for (int term = 0; term < length; ++term) {
+        sum = hn::MulAdd(a[term], b[term], sum);
+      }
+      hn::StoreU(sum, Widest{}, place.c + done);
+    }
+    return done;
+  }
+};
+
+template <class Real>
+BlockKernel for_kinds(const Block& block) {
+  using Complex = std::complex<Real>;
+  if (block.a_dtype != block.b_dtype) {
+    return Dots<Real, Complex>::run;
+  }
+  return is_complex(block.a_dtype) ? Dots<Complex, Complex>::run : Dots<Real, Real>::run;
+}
+
+BlockKernel find_dots(const Block& block) {
+  return part_dtype(block.a_dtype) == float32 ? for_kinds<float>(block) : for_kinds<double>(block);
+}
+
+}  // namespace
+}  // namespace tenon::cpu::linalg::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tenon::cpu::linalg {
+
+HWY_EXPORT(find_dots);
+
+BlockKernel dots_kernel(const Isa& isa, const Block& block) {
+  return TENON_FOR_ISA(find_dots, isa)(block);
+}
+
+}  // namespace tenon::cpu::linalg
+#endif

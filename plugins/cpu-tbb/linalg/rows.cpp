@@ -1,0 +1,169 @@
+// Direct products with vectors along the result's rows.
+#include "linalg/direct.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "linalg/rows.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "linalg/tile-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::cpu::linalg::HWY_NAMESPACE {
+namespace {
+
+/// b is read as real. A and C are the elements of a and c, as Tile takes them.
+template <class A, class C, bool elementwise = false>
+class Rows {
+ public:
+  static void run(const Block& block) { with_lanes<Widest>(block); }
+
+  /// For a complex b, whose parts are read as twice as many columns.
+  static void run_on_parts(const Block& block) {
+    Block parts = block;
+    parts.n.size *= 2;
+    for (Axis* axis : {&parts.batch, &parts.m, &parts.k}) {
+      axis->b *= 2;
+      axis->c *= 2;
+    }
+    run(parts);
+  }
+
+ private:
+  using Real = Part<A>;
+  using Place = Operands<A, Real, C>;
+  using Widest = hn::ScalableTag<Real>;
+  static constexpr int height = is_complex_v<A> ? 2 : 4;
+
+  template <int rows>
+  struct Strip {
+    HWY_INLINE Strip(const Axis& m, int64_t count) : a(m.a, count), c(m.c, count) {}
+    RowOffsets<rows> a;
+    RowOffsets<rows> c;
+  };
+
+  explicit Rows(const Block& block) : m_(block.m), k_(block.k), columns_(block.n.size) {}
+
+  template <class D>
+  static void with_lanes(const Block& block) {
+    if constexpr (lane_count<D> > (std::is_same_v<A, C> ? 1 : 2)) {
+      if (block.n.size < lane_count<D>) {
+        with_lanes<hn::Half<D>>(block);
+        return;
+      }
+    }
+    // A wide b is streamed a few rows at a time. Short runs also keep the rounding error small.
+    const int64_t depth = block.n.size * sizeof(Real) > 512 ? 16 : 128;
+    Rows rows{block};
+    for (int64_t entry = 0; entry < block.batch.size; ++entry) {
+      const Place matrix = Place::of(block).at(block.batch, entry);
+      for (int64_t first = 0; first < block.k.size; first += depth) {
+        rows.k_.size = std::min(depth, block.k.size - first);
+        rows.update_ = first == 0 ? Update::assign : Update::add;
+        rows.template all_rows<D>(matrix.at(block.k, first));
+      }
+    }
+  }
+
+  template <class D>
+  HWY_INLINE void all_rows(Place matrix) const {
+    int64_t row = 0;
+    for (Strip<height> rows(m_, height); row + 1 < m_.size; row += height) {
+      if (height > 2 && HWY_UNLIKELY(row + height > m_.size)) {
+        rows = {m_, m_.size - row};
+      }
+      strip<D>(matrix.at(m_, row), rows);
+    }
+    if (row < m_.size) {
+      strip<D>(matrix.at(m_, row), Strip<1>(m_, 1));
+    }
+  }
+
+  /// Never leaves less than a vector's width, so that the last two vectors can overlap to fit.
+  template <class D, int count>
+  HWY_INLINE void strip(Place place, const Strip<count>& rows) const {
+    constexpr int64_t lanes = lane_count<D>;
+    constexpr Axis n{0, elementwise ? 1 : 0, 1, 1};
+    int64_t left = columns_;
+    if constexpr (count == 1 && lanes == lane_count<Widest>) {
+      for (; left >= 5 * lanes; left -= 4 * lanes) {
+        tile<D, 4>(place.at(n, columns_ - left), rows, lanes);
+      }
+    }
+    // A vector that is narrower than the widest fits less than twice.
+    constexpr bool is_narrow = lanes < lane_count<Widest>;
+    do {
+      if (left == lanes || (!is_narrow && left / lanes == 2 && left % lanes != 0)) {
+        tile<D, 1>(place.at(n, columns_ - left), rows, lanes);
+        left -= lanes;
+      } else if constexpr (!is_narrow || lanes > 1) {
+        const int64_t step = std::min(lanes, left - lanes);
+        tile<D, 2>(place.at(n, columns_ - left), rows, step);
+        left -= lanes + step;
+      }
+    } while (!is_narrow && left > 0);
+  }
+
+  template <class D, int vectors, int count>
+  HWY_INLINE void tile(Place place, const Strip<count>& rows, int64_t step) const {
+    Tile<A, D, count, vectors> sums(step);
+    const auto add = [&](auto& to, int64_t term) HWY_ATTR __attribute__((always_inline)) {
+      to.template add<elementwise>(place.a + (term * k_.a), rows.a, place.b + (term * k_.b));
+    };
+    int64_t term = 0;
+    if constexpr (count == 1 && vectors <= 2) {
+      // So few sums would each wait for their last addition.
+      Tile<A, D, count, vectors> second(step);
+      Tile<A, D, count, vectors> third(step);
+      for (; term + 3 <= k_.size; term += 3) {
+        add(sums, term);
+        add(second, term + 1);
+        add(third, term + 2);
+      }
+      sums.add(second);
+      sums.add(third);
+    }
+    for (; term < k_.size; ++term) {
+      add(sums, term);
+    }
+    sums.write(place.c, rows.c, update_);
+  }
+
+  Axis m_;
+  Axis k_;
+  int64_t columns_;
+  Update update_ = Update::assign;
+};
+
+template <class Real>
+BlockKernel for_kinds(const Block& block) {
+  using Complex = std::complex<Real>;
+  if (is_complex(block.b_dtype)) {
+    return is_complex(block.a_dtype) ? Rows<Complex, Real>::run_on_parts
+                                     : Rows<Real, Real>::run_on_parts;
+  }
+  if (is_complex(block.a_dtype)) {
+    return Rows<Complex, Complex>::run;
+  }
+  return block.n.a == 0 ? Rows<Real, Real>::run : Rows<Real, Real, true>::run;
+}
+
+BlockKernel find_rows(const Block& block) {
+  return part_dtype(block.a_dtype) == float32 ? for_kinds<float>(block) : for_kinds<double>(block);
+}
+
+}  // namespace
+}  // namespace tenon::cpu::linalg::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tenon::cpu::linalg {
+
+HWY_EXPORT(find_rows);
+
+BlockKernel rows_kernel(const Isa& isa, const Block& block) {
+  return TENON_FOR_ISA(find_rows, isa)(block);
+}
+
+}  // namespace tenon::cpu::linalg
+#endif
