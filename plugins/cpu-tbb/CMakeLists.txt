@@ -7,7 +7,8 @@ target_include_directories(tenon_cpu_tbb PRIVATE .)
 target_link_libraries(tenon_cpu_tbb PRIVATE TBB::tbb hwy::hwy hwy::hwy_contrib)
 target_compile_options(tenon_cpu_tbb PRIVATE -fno-math-errno)
 # These leave their loops to the compiler, which at -O2 vectorises none of unknown length.
-set_source_files_properties(order/indexing.cpp order/scan.cpp order/sort.cpp
+set_source_files_properties(order/indexing.cpp order/scan.cpp order/sort_positions.cpp
+                            order/sort_values.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 # Each further Highway target compiles every vector kernel once more.
 target_compile_definitions(tenon_cpu_tbb PRIVATE

@@ -13,57 +13,26 @@ namespace tenon::cpu::order {
 template <class T>
 using KeyOf = std::conditional_t<sizeof(T) <= 4, std::int32_t, std::int64_t>;
 
-/// The signed integer of a float's size.
+/// The signed integer of a real type's size.
 template <class T>
-using BitsOf = std::conditional_t<sizeof(T) == 2, std::int16_t, KeyOf<T>>;
+using BitsOf = std::conditional_t<sizeof(T) == 1, std::int8_t,
+                                  std::conditional_t<sizeof(T) == 2, std::int16_t, KeyOf<T>>>;
 
 template <class T>
 inline constexpr KeyOf<T> infinity_key =
     std::bit_cast<BitsOf<T>>(static_cast<T>(std::numeric_limits<double>::infinity()));
 
-/// The bits to invert to get from a value to its key, and back: a negative float's magnitude, or
-/// the top bit of an unsigned integer that fills the key.
-template <class T>
-KeyOf<T> key_toggle(KeyOf<T> bits) {
-  using Limits = std::numeric_limits<KeyOf<T>>;
-  if constexpr (std::is_integral_v<T>) {
-    return std::is_unsigned_v<T> && sizeof(T) >= 4 ? Limits::min() : 0;
-  } else {
-    return (bits >> Limits::digits) & std::numeric_limits<BitsOf<T>>::max();
-  }
-}
-
-/// Keeps every bit, and so puts -0 (key -1) before 0, and NaNs at either end by their signs.
-template <class T>
-KeyOf<T> exact_key(T value) {
-  KeyOf<T> bits = 0;
-  if constexpr (std::is_integral_v<T>) {
-    bits = convert<KeyOf<T>>(value);
-  } else {
-    bits = std::bit_cast<BitsOf<T>>(value);
-  }
-  return bits ^ key_toggle<T>(bits);
-}
-
-template <class T>
-T value_of(KeyOf<T> key) {
-  const KeyOf<T> bits = key ^ key_toggle<T>(key);
-  if constexpr (std::is_integral_v<T>) {
-    return static_cast<T>(bits);
-  } else {
-    return std::bit_cast<T>(static_cast<BitsOf<T>>(bits));
-  }
-}
-
 /// Equal for elements that tie: both zeros have 0, and every NaN has the next after infinity's.
 template <class T>
 KeyOf<T> tying_key(T value) {
-  const KeyOf<T> key = exact_key(value);
+  using Limits = std::numeric_limits<KeyOf<T>>;
   if constexpr (std::is_integral_v<T>) {
-    return key;
+    return convert<KeyOf<T>>(value) ^ (std::is_unsigned_v<T> && sizeof(T) >= 4 ? Limits::min() : 0);
   } else {
-    const KeyOf<T> sign = key >> std::numeric_limits<KeyOf<T>>::digits;
-    return (key ^ sign) > infinity_key<T> ? infinity_key<T> + 1 : key - sign;
+    const KeyOf<T> bits = std::bit_cast<BitsOf<T>>(value);
+    const KeyOf<T> magnitude = bits & std::numeric_limits<BitsOf<T>>::max();
+    const KeyOf<T> sign = bits >> Limits::digits;
+    return magnitude > infinity_key<T> ? infinity_key<T> + 1 : (magnitude ^ sign) - sign;
   }
 }
 
