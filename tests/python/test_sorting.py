@@ -22,7 +22,9 @@ def lines(dtype, length):
     mixed = np.where(random.random(length) < 0.1, tied, drawn)
     rising = np.sort(drawn)
     periodic = np.resize(drawn[:16], length)
-    return np.stack([drawn, tied, mixed, rising, rising[::-1], periodic, np.sort(tied)[[-1] * length]])
+    return np.stack(
+        [drawn, tied, mixed, rising, rising[::-1], periodic, np.sort(tied)[[-1] * length]]
+    )
 
 
 @pytest.mark.parametrize("dtype", DTYPES)

@@ -13,6 +13,18 @@ namespace {
 
 using linalg::divide_up;
 
+Axis axis_of(const tenon_convolve_params& params, const tenon_view& x, const tenon_view& w,
+             const tenon_view& y, int axis) {
+  const int at = axis + 2;
+  return {.length = x.shape[at],
+          .taps = w.shape[at],
+          .places = y.shape[at],
+          .stride = params.strides[axis],
+          .dilation = params.dilations[axis],
+          .padding = params.paddings[axis],
+          .step = {x.strides[at], w.strides[at], y.strides[at]}};
+}
+
 Problem problem_of(const tenon_convolve_params& params, const tenon_view& x, const tenon_view& w,
                    const tenon_view& y) {
   Problem problem;
@@ -29,15 +41,7 @@ Problem problem_of(const tenon_convolve_params& params, const tenon_view& x, con
   // where several samples can fill a vector.
   const int last_place = params.rank == 1 && std::max(y.shape[2], w.shape[2]) >= 128 ? 0 : 2;
   for (int axis = 0; axis < params.rank; ++axis) {
-    const int at = axis + 2;
-    problem.axes[axis + 1 == params.rank ? last_place : axis] = {
-        .length = x.shape[at],
-        .taps = w.shape[at],
-        .places = y.shape[at],
-        .stride = params.strides[axis],
-        .dilation = params.dilations[axis],
-        .padding = params.paddings[axis],
-        .step = {x.strides[at], w.strides[at], y.strides[at]}};
+    problem.axes[axis + 1 == params.rank ? last_place : axis] = axis_of(params, x, w, y, axis);
   }
   return problem;
 }
@@ -106,6 +110,12 @@ void transpose(Device& device, const Problem& problem, const T* y, const T* w, T
   respond_by_phase(device, turned, 0, y, w, x);
 }
 
+/// The window of a filter with a wider dilation would be mostly gaps.
+bool is_lone_line(const tenon_convolve_params& params, const tenon_view& x, const tenon_view& y) {
+  return params.kind == TENON_CONVOLVE_RESPONSE && params.rank == 1 && params.strides[0] == 1 &&
+         params.dilations[0] <= 2 && x.shape[0] * x.shape[1] * y.shape[1] == 1;
+}
+
 template <class T>
 void convolve_as(Device& device, const tenon_call& call) {
   const tenon_convolve_params& params = *call.params.convolve;
@@ -113,7 +123,9 @@ void convolve_as(Device& device, const tenon_call& call) {
   const tenon_view& b = *call.inputs[1];
   const tenon_view& c = *call.outputs[0];
   const auto elements = [](const tenon_view& view) { return plugin::View<T>(&view).data(); };
-  if (params.kind == TENON_CONVOLVE_RESPONSE) {
+  if (is_lone_line(params, a, c)) {
+    respond_along<T>(device, axis_of(params, a, b, c, 0), elements(a), elements(b), elements(c));
+  } else if (params.kind == TENON_CONVOLVE_RESPONSE) {
     respond<T>(device, problem_of(params, a, b, c), elements(a), elements(b), elements(c));
   } else if (params.kind == TENON_CONVOLVE_SIGNAL) {
     transpose<T>(device, problem_of(params, c, b, a), elements(a), elements(b), elements(c));

@@ -17,7 +17,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class T>
 class Loops {
  public:
-  static Kernels<T> table() { return {transfer, combine, correlate}; }
+  static Kernels<T> table() { return {transfer, combine, correlate, slide}; }
 
  private:
   using D = hn::ScalableTag<T>;
@@ -231,6 +231,91 @@ class Loops {
         sum = hn::MulAdd(factors[row], x, sum);
       }
     }
+  }
+
+  static void slide(const Sliding<T>& filter, T* response, int64_t count) {
+    const bool are_long_sums = count < 4 * lanes && filter.dilation == 1 && filter.taps > 8 * count;
+    if (count < lanes || are_long_sums) {
+      for (int64_t place = 0; place < count; ++place) {
+        response[place] = sum_at(filter, place);
+      }
+      return;
+    }
+    int64_t place = 0;
+    for (; place + (4 * lanes) <= count; place += 4 * lanes) {
+      slide_vectors<4>(filter, response, place);
+    }
+    for (; place < count; place += lanes) {
+      slide_vectors<1>(filter, response, std::min(place, count - lanes));
+    }
+  }
+
+  /// In runs of taps, whose sums keep the error of a long filter small.
+  template <int width>
+  static HWY_INLINE void slide_vectors(const Sliding<T>& filter, T* response, int64_t place) {
+    constexpr int64_t run = 96;
+    const T* signal = filter.signal + place;
+    V totals[width];
+    V sums[width];
+#pragma GCC unroll 4
+    for (int i = 0; i < width; ++i) {
+      totals[i] = sums[i] = hn::Zero(D{});
+    }
+    for (int64_t tap = 0; tap < filter.taps;) {
+      for (const int64_t end = std::min(tap + run, filter.taps); tap < end; ++tap) {
+        const V weight = hn::Set(D{}, filter.weights[tap]);
+#pragma GCC unroll 4
+        for (int i = 0; i < width; ++i) {
+          sums[i] = hn::MulAdd(
+              weight, hn::LoadU(D{}, signal + (tap * filter.dilation) + (i * lanes)), sums[i]);
+        }
+      }
+#pragma GCC unroll 4
+      for (int i = 0; i < width; ++i) {
+        totals[i] = hn::Add(totals[i], sums[i]);
+        sums[i] = hn::Zero(D{});
+      }
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < width; ++i) {
+      hn::StoreU(totals[i], D{}, response + place + (i * lanes));
+    }
+  }
+
+  /// One place, with vectors along the taps and a pairwise sum of their runs.
+  static T sum_at(const Sliding<T>& filter, int64_t place) {
+    constexpr int64_t strip = 4 * lanes;
+    const T* signal = filter.signal + place;
+    if (filter.taps > (filter.dilation == 1 ? 64 * strip : 96)) {
+      const int64_t half = (filter.taps / 2) + (-(filter.taps / 2) & (lanes - 1));
+      return sum_at({signal, filter.weights, half, filter.dilation}, 0) +
+             sum_at({signal, filter.weights + half, filter.taps - half, filter.dilation},
+                    half * filter.dilation);
+    }
+    T total = 0;
+    int64_t tap = 0;
+    if (filter.dilation == 1 && filter.taps >= lanes) {
+      V sums[4]{hn::Zero(D{}), hn::Zero(D{}), hn::Zero(D{}), hn::Zero(D{})};
+      const auto add_products = [&](V& sum) HWY_ATTR {
+        sum = hn::MulAdd(hn::LoadU(D{}, filter.weights + tap), hn::LoadU(D{}, signal + tap), sum);
+        tap += lanes;
+      };
+      while (tap + strip <= filter.taps) {
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; ++i) {
+          add_products(sums[i]);
+        }
+      }
+      while (tap + lanes <= filter.taps) {
+        add_products(sums[0]);
+      }
+      total = hn::GetLane(
+          hn::SumOfLanes(D{}, hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]))));
+    }
+    for (; tap < filter.taps; ++tap) {
+      total += filter.weights[tap] * signal[tap * filter.dilation];
+    }
+    return total;
   }
 
   /// Writes the sum of each `run` lanes of `count` vectors. Two vectors share each addition.

@@ -48,6 +48,15 @@ struct Block {
   int64_t length;
 };
 
+/// Tap k at place o meets `signal[o + k * dilation]`.
+template <class T>
+struct Sliding {
+  const T* signal;
+  const T* weights;
+  int64_t taps;
+  int64_t dilation;
+};
+
 template <class T>
 struct Kernels {
   void (*transfer)(const T* source, T* target, const Transfer& transfer);
@@ -55,6 +64,8 @@ struct Kernels {
   void (*combine)(const Block<T>& block, const T* weights, bool adds);
   /// Adds to each weight the dot product of its term's row and its filter's response.
   void (*correlate)(const Block<T>& block, T* weights);
+  /// The weighted sums at `count` places. It touches nothing beyond them.
+  void (*slide)(const Sliding<T>& filter, T* response, int64_t count);
 };
 
 template <class T>

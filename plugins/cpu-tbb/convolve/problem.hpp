@@ -46,6 +46,10 @@ struct Problem {
 template <class T>
 void respond(Device& device, const Problem& problem, const T* x, const T* w, T* y);
 
+/// The same for one sample, channel, filter and axis, with no stride and a dense y.
+template <class T>
+void respond_along(Device& device, const Axis& axis, const T* x, const T* w, T* y);
+
 /// A dense w from x and y.
 template <class T>
 void fit_filters(Device& device, const Problem& problem, const T* x, const T* y, T* w);

@@ -2,6 +2,7 @@
 // them up in an indexed one.
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <tenon/plugin/view.hpp>
 
@@ -99,13 +100,52 @@ struct Add {
   }
 };
 
-/// `count` rows that are `down` apart. Its arguments are values, so that they stay in registers.
+/// Where the three operands are at one moment. The loops take it by value, so that it stays in
+/// registers.
+template <class T>
+struct Pointers {
+  T* plain;
+  const std::int64_t* position;
+  T* indexed;
+  std::int64_t axis_stride;
+
+  void advance(const Walk<3>::Offsets& steps, std::int64_t times = 1) {
+    plain += steps[0] * times;
+    position += steps[1] * times;
+    indexed += steps[2] * times;
+  }
+};
+
 template <class T, class Move>
-[[gnu::noinline]] void move_whole_rows(T* plain, const std::int64_t* position, T* indexed,
-                                       Walk<3>::Offsets down, std::int64_t axis_stride,
-                                       std::int64_t count, std::int64_t length) {
-  for (; count > 0; --count, plain += down[0], position += down[1], indexed += down[2]) {
-    Move::row(plain, indexed + (*position * axis_stride), length);
+[[gnu::noinline]] void move_whole_rows(Pointers<T> at, Walk<3>::Axis down, std::int64_t length) {
+  for (; down.length > 0; --down.length, at.advance(down.strides)) {
+    Move::row(at.plain, at.indexed + (*at.position * at.axis_stride), length);
+  }
+}
+
+template <class T, class Move>
+[[gnu::noinline]] void move_elements(Pointers<T> at, Walk<3>::Axis outer, Walk<3>::Axis inner) {
+  const bool is_simple = inner.strides == Walk<3>::Offsets{1, 1, 0} && at.axis_stride == 1;
+  for (; outer.length > 0; --outer.length, at.advance(outer.strides)) {
+    if (is_simple) {
+#pragma GCC unroll 4
+      for (std::int64_t i = 0; i < inner.length; ++i) {
+        Move::one(at.plain[i], at.indexed[at.position[i]]);
+      }
+      continue;
+    }
+    Pointers<T> next = at;
+    if (inner.strides[1] == 0) {
+      next.indexed += *at.position * at.axis_stride;
+#pragma GCC unroll 4
+      for (std::int64_t i = 0; i < inner.length; ++i, next.advance(inner.strides)) {
+        Move::one(*next.plain, *next.indexed);
+      }
+      continue;
+    }
+    for (std::int64_t i = 0; i < inner.length; ++i, next.advance(inner.strides)) {
+      Move::one(*next.plain, next.indexed[*next.position * next.axis_stride]);
+    }
   }
 }
 
@@ -113,21 +153,22 @@ template <class T, class Move>
 void move_piece(const Piece& piece) {
   const Operands& operands = piece.operands;
   const auto move_rows = [&](const Walk<3>::Offsets& offsets, std::int64_t count) {
-    T* plain = plugin::View<T>(&operands.plain).data() + piece.origin[0] + offsets[0];
-    const std::int64_t* position =
-        plugin::View<const std::int64_t>(&operands.positions).data() + piece.origin[1] + offsets[1];
-    T* indexed = plugin::View<T>(&operands.indexed).data() + piece.origin[2] + offsets[2];
-    const std::int64_t axis_stride = operands.indexed.strides[operands.axis];
+    Pointers<T> at{static_cast<T*>(tenon_view_data(&operands.plain)),
+                   plugin::View<const std::int64_t>(&operands.positions).data(),
+                   static_cast<T*>(tenon_view_data(&operands.indexed)),
+                   operands.indexed.strides[operands.axis]};
+    at.advance(piece.origin);
+    at.advance(offsets);
     const Walk<3>::Offsets down = piece.rows.inner_strides();
-    const auto [length, across] = piece.row;
-    if (across[0] == 1 && across[1] == 0 && across[2] == 1) {
-      move_whole_rows<T, Move>(plain, position, indexed, down, axis_stride, count, length);
-      return;
-    }
-    for (; count > 0; --count, plain += down[0], position += down[1], indexed += down[2]) {
-      for (std::int64_t i = 0; i < length; ++i) {
-        const std::int64_t place = (position[i * across[1]] * axis_stride) + (i * across[2]);
-        Move::one(plain[i * across[0]], indexed[place]);
+    if (piece.row.strides == Walk<3>::Offsets{1, 0, 1}) {
+      move_whole_rows<T, Move>(at, {count, down}, piece.row.length);
+    } else if (piece.row.length >= 8 || count < 8) {
+      move_elements<T, Move>(at, {count, down}, piece.row);
+    } else {
+      // Down the columns of some short rows. Each line is still met in order.
+      constexpr std::int64_t block = 128;
+      for (; count > 0; count -= block, at.advance(down, block)) {
+        move_elements<T, Move>(at, piece.row, {std::min(count, block), down});
       }
     }
   };
@@ -138,10 +179,12 @@ using Kernel = void (*)(const Piece&);
 
 /// Copies care only for an element's size.
 template <class Move>
-Kernel copy_kernel(const tenon_view& view) {
-  return visit(plugin::dtype(view), []<class T>() -> Kernel {
-    return move_piece<std::array<std::byte, sizeof(T)>, Move>;
-  });
+Kernel copy_kernel(std::int64_t size) {
+  constexpr std::array kernels{
+      move_piece<std::array<std::byte, 1>, Move>, move_piece<std::array<std::byte, 2>, Move>,
+      move_piece<std::array<std::byte, 4>, Move>, move_piece<std::array<std::byte, 8>, Move>,
+      move_piece<std::array<std::byte, 16>, Move>};
+  return kernels[std::countr_zero(static_cast<std::uint64_t>(size))];
 }
 
 Kernel add_kernel(const tenon_view& view) {
@@ -162,6 +205,9 @@ Sharing choose_sharing(const Operands& operands, bool scatters, int threads) {
   const tenon_view& written = scatters ? operands.indexed : operands.plain;
   const std::int64_t size = tenon_view_numel(&operands.plain);
   Sharing best;
+  if (size <= elements_per_task) {
+    return best;
+  }
   for (int axis = 0; axis < written.rank && best.pieces < threads; ++axis) {
     const std::int64_t length = operands.plain.shape[axis];
     if (length == 1 || (scatters && axis == operands.axis)) {
@@ -198,20 +244,68 @@ void run(Device& device, const Operands& operands, Kernel kernel, bool scatters)
   });
 }
 
+/// A view without its last axis, whose rows are the elements.
+class RowsAsElements {
+ public:
+  /// `unit` is the elements in one of those.
+  RowsAsElements(const tenon_view& given, std::int64_t unit) : view_(given) {
+    view_.rank = given.rank - 1;
+    view_.strides = strides_.data();
+    for (int axis = 0; axis < view_.rank; ++axis) {
+      strides_[axis] = given.strides[axis] / unit;
+      is_exact_ = is_exact_ && given.strides[axis] % unit == 0;
+    }
+  }
+  RowsAsElements(const RowsAsElements&) = delete;
+  RowsAsElements& operator=(const RowsAsElements&) = delete;
+
+  [[nodiscard]] const tenon_view& view() const { return view_; }
+  /// Whether the rows lie whole elements apart.
+  [[nodiscard]] bool is_exact() const { return is_exact_; }
+
+ private:
+  tenon_view view_;
+  std::array<std::int64_t, TENON_MAX_RANK> strides_;
+  bool is_exact_ = true;
+};
+
+/// A whole row that is no larger than an element may be moves as one.
+template <class Move>
+void copy(Device& device, const Operands& operands) {
+  constexpr bool scatters = std::is_same_v<Move, Write>;
+  const int last = operands.plain.rank - 1;
+  const std::int64_t length = operands.plain.shape[last];
+  const std::int64_t size = itemsize(plugin::dtype(operands.plain));
+  if (last != operands.axis && length * size <= 16 &&
+      std::has_single_bit(static_cast<std::uint64_t>(length)) &&
+      operands.strides(last) == Walk<3>::Offsets{1, 0, 1}) {
+    const RowsAsElements plain(operands.plain, length);
+    const RowsAsElements indexed(operands.indexed, length);
+    if (plain.is_exact() && indexed.is_exact()) {
+      run(device, {plain.view(), operands.positions, indexed.view(), operands.axis},
+          copy_kernel<Move>(length * size), scatters);
+      return;
+    }
+  }
+  run(device, operands, copy_kernel<Move>(size), scatters);
+}
+
 }  // namespace
 }  // namespace order
 
 void gather(Device& device, const tenon_call& call) {
-  const tenon_view& y = *call.outputs[0];
-  order::run(device, {y, *call.inputs[1], *call.inputs[0], call.params.axis->axis},
-             order::copy_kernel<order::Read>(y), false);
+  order::copy<order::Read>(
+      device, {*call.outputs[0], *call.inputs[1], *call.inputs[0], call.params.axis->axis});
 }
 
 void scatter(Device& device, const tenon_call& call) {
   const tenon_view& y = *call.outputs[0];
-  const bool adds = call.params.axis->reduction == TENON_REDUCE_SUM;
-  order::run(device, {*call.inputs[0], *call.inputs[1], y, call.params.axis->axis},
-             adds ? order::add_kernel(y) : order::copy_kernel<order::Write>(y), true);
+  const order::Operands operands{*call.inputs[0], *call.inputs[1], y, call.params.axis->axis};
+  if (call.params.axis->reduction == TENON_REDUCE_SUM) {
+    order::run(device, operands, order::add_kernel(y), true);
+  } else {
+    order::copy<order::Write>(device, operands);
+  }
 }
 
 }  // namespace tenon::cpu

@@ -8,6 +8,8 @@
 #include <tenon/dtype.hpp>
 #include <type_traits>
 
+#include "order/quick_kernels.hpp"
+
 namespace tenon::cpu::order {
 
 template <class T>
@@ -21,6 +23,20 @@ using BitsOf = std::conditional_t<sizeof(T) == 1, std::int8_t,
 template <class T>
 inline constexpr KeyOf<T> infinity_key =
     std::bit_cast<BitsOf<T>>(static_cast<T>(std::numeric_limits<double>::infinity()));
+
+/// For a real type.
+template <class T>
+Recoding<BitsOf<T>> recoding_of(int flip) {
+  using Bits = BitsOf<T>;
+  using Limits = std::numeric_limits<Bits>;
+  if constexpr (std::is_integral_v<T>) {
+    return {.shift = std::is_signed_v<T> ? Bits{0} : Limits::min(),
+            .flip = static_cast<Bits>(flip)};
+  } else {
+    return {Limits::max(), infinity_key<T>, infinity_key<T> - Limits::max(),
+            static_cast<Bits>(flip)};
+  }
+}
 
 /// Equal for elements that tie: both zeros have 0, and every NaN has the next after infinity's.
 template <class T>

@@ -69,6 +69,7 @@ struct Wide {
   using Mask = hn::Mask<Tag>;
   static constexpr Tag tag{};
   static constexpr int lanes = hn::MaxLanes(tag);
+  static constexpr int lane_bits = std::countr_zero(unsigned{lanes});
   static constexpr int most_rows = 16;
 
   /// The lanes that `count` keys fill, which may be none or all.
@@ -98,10 +99,19 @@ struct Wide {
     low = lesser;
   }
 
+  template <int rows, std::size_t... k>
+  HWY_INLINE static void sort_lanes(V (&v)[rows], std::index_sequence<k...> /*steps*/) {
+    constexpr auto pairs = batcher_pairs<rows>().first;
+    (order_pair(v[std::integral_constant<int, pairs[k][0]>::value],
+                v[std::integral_constant<int, pairs[k][1]>::value]),
+     ...);
+  }
+
   /// A bitonic merge of sorted runs of `half` lanes each. A run goes down one lane after another,
   /// so that most steps need no shuffle.
   template <int rows>
   HWY_INLINE static void merge_lanes(V (&v)[rows], int half) {
+    constexpr int row_bits = std::countr_zero(unsigned{rows});
     const Pairing mirror((2 * half) - 1, half);
 #pragma GCC unroll 8
     for (int i = 0; i < (rows + 1) / 2; ++i) {
@@ -113,12 +123,12 @@ struct Wide {
     for (int gap = half / 2; gap > 0; gap /= 2) {
       const Pairing pairing(gap, gap);
 #pragma GCC unroll 16
-      for (V& row : v) {
-        row = pairing.ordered(row, row);
+      for (int i = 0; i < rows; ++i) {
+        v[i] = pairing.ordered(v[i], v[i]);
       }
     }
 #pragma GCC unroll 4
-    for (int step = 1; step <= std::countr_zero(unsigned{rows}); ++step) {
+    for (int step = 1; step <= row_bits; ++step) {
 #pragma GCC unroll 16
       for (int i = 0; i < rows; ++i) {
         if (i < (i ^ (rows >> step))) {
@@ -155,17 +165,13 @@ struct Wide {
                        : hn::IfThenElse(mask, hn::MaskedLoad(mask, tag, keys + (i * lanes)),
                                         hn::Set(tag, std::numeric_limits<Key>::max()));
     }
-    static constexpr auto network = batcher_pairs<rows>();
-#pragma GCC unroll 64
-    for (int k = 0; k < network.second; ++k) {
-      order_pair(v[network.first[k][0]], v[network.first[k][1]]);
-    }
+    sort_lanes(v, std::make_index_sequence<batcher_pairs<rows>().second>());
 #pragma GCC unroll 1
     for (int half = 1; half < lanes; half *= 2) {
       merge_lanes(v, half);
     }
 #pragma GCC unroll 4
-    for (int round = 0; round < std::countr_zero(unsigned{lanes}); ++round) {
+    for (int round = 0; round < lane_bits; ++round) {
       unriffle(v);
     }
 #pragma GCC unroll 16
@@ -197,19 +203,20 @@ struct Wide {
     order_pair(low, high);
     V medians[1]{hn::Max(low, hn::Min(hn::LoadU(tag, keys + (count / 2)), high))};
 #pragma GCC unroll 4
-    for (int step = 0; step < std::countr_zero(unsigned{lanes}); ++step) {
+    for (int step = 0; step < lane_bits; ++step) {
       merge_lanes(medians, 1 << step);
     }
     return hn::GetLane(hn::UpperHalf(hn::Half<Tag>(), medians[0]));
   }
 
-  /// The `count` lanes of a mask, and then the others.
-  HWY_INLINE static V chosen_first(V v, Mask mask, std::size_t count) {
+  /// The lanes of a mask, and then the others. Highway's Compress would be several times slower:
+  /// g++ copies its tables to the stack, and on Zen its instruction waits for the register it
+  /// fills.
+  HWY_INLINE static V chosen_first(V v, Mask mask) {
     if constexpr (lanes > 8) {
-      return hn::IfThenElse(hn::FirstN(tag, count), hn::Compress(v, mask),
-                            hn::Reverse(tag, hn::Compress(v, hn::Not(mask))));
+      const V others{_mm512_mask_compress_epi32(v.raw, hn::Not(mask).raw, v.raw)};
+      return V{_mm512_mask_compress_epi32(hn::Reverse(tag, others).raw, mask.raw, v.raw)};
     } else {
-      // Not Compress, whose table g++ copies to the stack at every call.
       constexpr hn::Repartition<hwy::UnsignedFromSize<sizeof(V) / 8>, Tag> eighths;
       std::uint8_t bits[8];
       hn::StoreMaskBits(eighths, mask_of(eighths, mask), bits);
@@ -238,7 +245,7 @@ struct Wide {
     HWY_INLINE void fill(V v, V pivot) {
       const Mask is_below = hn::Lt(v, pivot);
       const std::size_t below = hn::CountTrue(tag, is_below);
-      const V parted = chosen_first(v, is_below, below);
+      const V parted = chosen_first(v, is_below);
       hn::StoreU(parted, tag, low);
       hn::StoreU(parted, tag, high - lanes);
       low += below;
@@ -246,12 +253,11 @@ struct Wide {
     }
 
     /// With only the first `count` lanes.
-    HWY_INLINE void fill(V v, V pivot, std::int64_t count) {
+    HWY_INLINE void fill_partly(V v, V pivot, std::int64_t count) {
       const Mask is_below = hn::And(hn::Lt(v, pivot), filled(count));
       const std::size_t below = hn::CountTrue(tag, is_below);
-      hn::StoreU(chosen_first(v, is_below, below), tag, low);
-      hn::StoreU(chosen_first(v, hn::Or(is_below, hn::Not(filled(count))), lanes - count + below),
-                 tag, high - lanes);
+      hn::StoreU(chosen_first(v, is_below), tag, low);
+      hn::StoreU(chosen_first(v, hn::Or(is_below, hn::Not(filled(count)))), tag, high - lanes);
       low += below;
       high -= count - below;
     }
@@ -274,8 +280,8 @@ struct Wide {
         v[i] = hn::LoadU(tag, next + (i * lanes));
       }
 #pragma GCC unroll 8
-      for (const V row : v) {
-        gap.fill(row, pivot);
+      for (int i = 0; i < rows; ++i) {
+        gap.fill(v[i], pivot);
       }
     }
   }
@@ -295,13 +301,13 @@ struct Wide {
       waiting[i] = hn::LoadU(tag, gap.low + (i * lanes));
       waiting[rows + i] = hn::LoadU(tag, unread.high + (i * lanes));
     }
-    gap.fill(hn::LoadU(tag, unread.low), pivot, count % lanes);
+    gap.fill_partly(hn::LoadU(tag, unread.low), pivot, count % lanes);
     unread.low += count % lanes;
     split_rows<rows>(gap, unread, pivot);
     split_rows<1>(gap, unread, pivot);
 #pragma GCC unroll 16
-    for (const V row : waiting) {
-      gap.fill(row, pivot);
+    for (std::int64_t i = 0; i < 2 * rows; ++i) {
+      gap.fill(waiting[i], pivot);
     }
     return gap.low - keys;
   }

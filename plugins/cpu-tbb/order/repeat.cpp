@@ -48,17 +48,57 @@ std::pair<std::uint64_t, std::int64_t> packed(const std::uint8_t* mask) {
   return {bits, sums * 0x0101'0101'0101'0101U >> 56U};
 }
 
+/// Of a block with many hits, if there is room for four more.
+template <class T>
+T* keep_many(const std::uint8_t* mask, std::uint64_t /*bits*/, Line<const T> x, std::int64_t first,
+             T* next) {
+  const T* element = &x[first];
+#pragma GCC unroll 8
+  for (std::int64_t i = 0; i < mask_block; ++i, element += x.stride) {
+    const std::int64_t step = mask[i];
+    *next = *element;
+    next += step;
+  }
+  return next;
+}
+
+/// For four bits, the numbers of those that are set, and then how many.
+constexpr auto hits_in_nibble = [] {
+  std::array<std::array<std::int64_t, 8>, 16> hits{};
+  for (unsigned nibble = 0; nibble < hits.size(); ++nibble) {
+    for (unsigned rest = nibble; rest != 0; rest &= rest - 1) {
+      hits[nibble][hits[nibble][4]++] = std::countr_zero(rest);
+    }
+  }
+  return hits;
+}();
+
+std::int64_t* keep_many(const std::uint8_t* /*mask*/, std::uint64_t bits, Counting x,
+                        std::int64_t first, std::int64_t* next) {
+  using Pair [[gnu::vector_size(16)]] = std::int64_t;
+  Pair start{x[first], x[first]};
+#pragma GCC unroll 16
+  for (int i = 0; i < mask_block; i += 4, bits >>= 4U, start += 4) {
+    const auto& hits = hits_in_nibble[bits % 16];
+#pragma GCC unroll 2
+    for (int half = 0; half < 4; half += 2) {
+      Pair pair;
+      std::memcpy(&pair, &hits[half], sizeof pair);
+      pair += start;
+      std::memcpy(next + half, &pair, sizeof pair);
+    }
+    next += hits[4];
+  }
+  return next;
+}
+
 template <class T, class Source>
 Room<T> repeat_run(Line<const std::uint8_t> mask, Source x, Room<T> room) {
   std::int64_t i = 0;
   for (; mask.stride == 1 && i + mask_block <= mask.size; i += mask_block) {
     auto [bits, hits] = packed(mask.data + i);
-    if (hits > mask_block / 4 && hits < room.size()) {
-#pragma GCC unroll 8
-      for (std::int64_t k = i; k < i + mask_block; ++k) {
-        *room.next = x[k];
-        room.next += mask.data[k];
-      }
+    if (hits > mask_block / 4 && hits + 4 <= room.size()) {
+      room.next = keep_many(mask.data + i, bits, x, i, room.next);
       continue;
     }
     for (; bits != 0 && room.size() > 0; bits &= bits - 1) {

@@ -96,6 +96,14 @@ class PositionCoding final : public Coding<std::int64_t> {
   template <class T>
   Range read(std::int64_t input_offset, std::int64_t* keys, int level) const {
     const Line<const T> x = job_.line<const T>(job_.x, input_offset);
+    if constexpr (std::is_same_v<T, double>) {
+      // A short line leaves floats enough bits without a search for their range.
+      const auto* bits = reinterpret_cast<const std::int64_t*>(x.data);
+      if (kernels_.are_wide && x.stride == 1 && position_bits_ <= 18 &&
+          !kernels_.encode(bits, keys, x.size, recoding_of<T>(job_.flip()))) {
+        return {std::numeric_limits<std::int64_t>::min(), std::numeric_limits<std::int64_t>::max()};
+      }
+    }
     const std::int64_t flip = job_.flip();
     Range range;
     for (std::int64_t i = 0; i < x.size; ++i) {

@@ -128,19 +128,6 @@ class ValueCoding final : public Coding<KeyOf<Bits>> {
   Recoding<Bits> recoding_;
 };
 
-template <class T>
-Recoding<BitsOf<T>> recoding_of(int flip) {
-  using Bits = BitsOf<T>;
-  using Limits = std::numeric_limits<Bits>;
-  if constexpr (std::is_integral_v<T>) {
-    return {.shift = std::is_signed_v<T> ? Bits{0} : Limits::min(),
-            .flip = static_cast<Bits>(flip)};
-  } else {
-    return {Limits::max(), infinity_key<T>, infinity_key<T> - Limits::max(),
-            static_cast<Bits>(flip)};
-  }
-}
-
 }  // namespace
 
 void sort_values(const Job& job) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -75,14 +76,55 @@ TEST_CASE("sort: every dtype is stable in both directions, by every method") {
   }
 }
 
-TEST_CASE("sort: the network suits any length on each instruction set") {
+std::vector<Runtime> each_isa() {
   std::vector<Runtime> runtimes;
   for (const std::string& isa : cpu_isas()) {
     runtimes.push_back(strict("cpu-tbb", {{"isa", isa}}));
   }
-  for (const int length : {1, 2, 3, 5, 8, 16, 17, 100, 129, 1100}) {
+  return runtimes;
+}
+
+TEST_CASE("sort: the networks suit any length on each instruction set") {
+  const std::vector<Runtime> runtimes = each_isa();
+  for (const int length : {1, 2, 3, 5, 8, 16, 17, 32, 33, 64, 100, 129, 256, 257, 1100}) {
     CAPTURE(length);
     check_same(runtimes, sorts({9, length}, 1, float32));
+    check_same(runtimes, sorts({2, length}, 1, float64));
+  }
+}
+
+TEST_CASE("sort: floats with no NaN and no -0 are stable where their high bits tie") {
+  check_same(each_isa(), [] {
+    const Tensor x = (integers(0, 2, {3000}) * 4 - 2) * (1 + (integers(0, 500, {3000}) * 0x1p-52));
+    return std::vector{argsort(x), argsort(x, 0, true), sort(x, 0, true)};
+  });
+}
+
+TEST_CASE("sort: a partition's order does not depend on the threads") {
+  std::vector<Tensor> results;
+  for (const Runtime& runtime : each_thread_count()) {
+    const Use scope = use(runtime);
+    results.push_back(partition(integers(0, 1'000'000, {150'000}), {70'000}));
+  }
+  CHECK(identical(results[0], results[1]));
+  CHECK(!std::ranges::is_sorted(results[0].to_vec<std::int64_t>()));
+}
+
+TEST_CASE("convolve: a lone line is right at every count of places and taps") {
+  const std::vector<Runtime> runtimes = each_isa();
+  const DType dtype = GENERATE(float32, float64, complex128);
+  for (const auto& [length, taps] : std::vector<std::pair<int, int>>{
+           {3, 2}, {17, 5}, {70, 66}, {300, 297}, {700, 600}, {5000, 3}, {4200, 4199}}) {
+    CAPTURE(dtype, length, taps);
+    check_same(runtimes, [&] {
+      // Small whole numbers, so that no order of operations rounds.
+      const Tensor parts = astype(integers(1, 9, {length}), dtype);
+      const Tensor a = is_complex(dtype) ? parts * std::complex(2.0, 1.0) : parts;
+      const Tensor v = a[slice(0, taps)] + 1;
+      const ConvolveMode mode = taps > 1000 ? ConvolveMode::valid : ConvolveMode::full;
+      return std::vector{convolve(a, v, mode), correlate(a, v, ConvolveMode::valid),
+                         convolve(flip(a), v, ConvolveMode::valid)};
+    });
   }
 }
 
@@ -130,6 +172,22 @@ TEST_CASE("gather and scatter: rows of every short size are copied whole") {
       return std::vector{take(x, rows, 0), y};
     });
   }
+}
+
+TEST_CASE("gather and scatter: short rows keep the order of repeated positions") {
+  const int width = GENERATE(2, 3, 4);
+  check_same(each_thread_count(), [&] {
+    const Tensor x = astype(integers(0, 1000, {300, width + 1}), float32);
+    std::vector<Tensor> results;
+    for (const Tensor& part : {x[{slice(), slice(1, {})}], x[{slice(), slice(1, {})}].copy()}) {
+      for (const int axis : {0, 1}) {
+        const Tensor positions = integers(0, axis == 0 ? 40 : 2, {part.size(axis)});
+        results.push_back(take(part, positions, axis));
+        put(results.emplace_back(zeros_like(part)), positions, part, axis);
+      }
+    }
+    return results;
+  });
 }
 
 TEST_CASE("gather and scatter: threads meet repeated positions in order") {
