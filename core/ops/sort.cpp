@@ -4,6 +4,7 @@
 #include <tenon/arrange.hpp>
 
 #include "autograd/record.hpp"
+#include "ops/at_once.hpp"
 #include "ops/checks.hpp"
 #include "ops/kernels.hpp"
 #include "ops/take.hpp"
@@ -22,8 +23,13 @@ Tensor order(std::string_view op, const Tensor& x, std::int64_t axis, bool desce
     return core::gather(request, x, argsort(x, axis, descending), params.axis);
   }
   const core::View& input = core::data(x);
-  return core::compute(
-      request, {TENON_SLOT_SORT, {&input, 1}, &params, x.shape(), indices ? int64 : x.dtype()});
+  const DType dtype = indices ? int64 : x.dtype();
+  if (Tensor result = core::compute_at_once(
+          request, {TENON_SLOT_SORT, x.dtype(), {&input}, &params}, x.shape(), dtype);
+      result.defined()) {
+    return result;
+  }
+  return core::compute(request, {TENON_SLOT_SORT, {&input, 1}, &params, x.shape(), dtype});
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <tenon/views.hpp>
 
 #include "autograd/record.hpp"
+#include "ops/at_once.hpp"
 #include "ops/checks.hpp"
 #include "ops/index/positions.hpp"
 #include "ops/kernels.hpp"
@@ -43,7 +44,7 @@ Shape selected_shape(const Request& request, const Tensor& x, const Tensor& indi
 
 /// x, or a copy of it if writing to `target` could change it.
 View apart_from(const Tensor& target, const Tensor& x) {
-  return may_overlap(data(x), data(target)) ? View(data(copy(x))) : View(data(x));
+  return data(may_overlap(data(x), data(target)) ? copy(x) : x);
 }
 
 }  // namespace
@@ -58,8 +59,9 @@ Tensor take_along(const Request& request, const Tensor& x, const Tensor& indices
 
 void put_along(const Request& request, const Tensor& x, const Tensor& indices,
                const Operand& values, int axis, bool accumulate) {
-  const Shape shape = selected_shape(request, x, indices, axis);
   const Tensor positions = spread_positions(request, x, indices, axis);
+  const Shape shape =
+      indices.rank() == 1 ? positions.shape() : selected_shape(request, x, indices, axis);
   if (values.tensor() != nullptr) {
     check_broadcasts(request.op(), values.tensor()->shape(), shape);
     check_keeps_imaginary(request.op(), values.tensor()->dtype(), x.dtype());
@@ -76,8 +78,14 @@ void put_along(const Request& request, const Tensor& x, const Tensor& indices,
 }
 
 Tensor gather(const Request& request, const Tensor& source, const Tensor& positions, int axis) {
-  const Recording recording(request);
   const tenon_axis_params params{sizeof params, axis, TENON_REDUCE_NONE};
+  if (Tensor result = compute_at_once(
+          request, {TENON_SLOT_GATHER, source.dtype(), {&data(source), &data(positions)}, &params},
+          positions.shape(), source.dtype());
+      result.defined()) {
+    return result;
+  }
+  const Recording recording(request);
   const std::array<View, 2> inputs{data(source), data(positions)};
   Tensor result =
       compute(request, {TENON_SLOT_GATHER, inputs, &params, positions.shape(), source.dtype()});
@@ -97,10 +105,17 @@ void scatter(const Request& request, const Tensor& target, const Tensor& positio
     return;
   }
   const Recording nothing_to_record(request);
-  const std::array inputs{apart_from(target, values), apart_from(target, positions)};
   const tenon_axis_params params{sizeof params, axis,
                                  accumulate ? TENON_REDUCE_SUM : TENON_REDUCE_NONE};
   const View& output = data(target);
+  const bool is_apart = !may_overlap(data(values), output) && !may_overlap(data(positions), output);
+  if (is_apart &&
+      scatter_at_once(
+          request, {TENON_SLOT_SCATTER, output.dtype, {&data(values), &data(positions)}, &params},
+          output)) {
+    return;
+  }
+  const std::array inputs{apart_from(target, values), apart_from(target, positions)};
   run_kernel(request, {TENON_SLOT_SCATTER, inputs, {&output, 1}, &params, true});
 }
 

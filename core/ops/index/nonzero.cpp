@@ -26,9 +26,17 @@ std::int64_t hit_count(const Tensor& mask) {
   return seen.empty() ? count_nonzero(mask).item<std::int64_t>() : count_true(seen);
 }
 
-/// The positions along each axis at which x is not zero. None if the backend has no kernel for
-/// that.
-std::vector<Tensor> hits_by_kernel(const Request& request, const Tensor& x) {
+/// The positions at which a computed vector of bools holds. Nothing if the backend has no kernel
+/// for that.
+Tensor hits_by_kernel(const Request& request, const Tensor& mask) {
+  if (!may_have_shortcut(request, TENON_SLOT_REPEAT, mask)) {
+    return {};
+  }
+  return by_shortcut(request, {TENON_SLOT_REPEAT, int64, {&data(mask)}}, hit_count(mask), int64);
+}
+
+/// The same along each axis, where any x is not zero.
+std::vector<Tensor> hits_along_axes(const Request& request, const Tensor& x) {
   if (!may_have_shortcut(request, TENON_SLOT_REPEAT, x)) {
     return {};
   }
@@ -107,9 +115,8 @@ Tensor masked(const Request& request, const Tensor& x, const Tensor& mask) {
   if (is_recorded(request) || !may_have_shortcut(request, TENON_SLOT_REPEAT, x)) {
     return {};
   }
-  const std::array<View, 2> inputs{data(mask), data(x)};
-  return by_shortcut(request, TENON_SLOT_REPEAT, inputs, nullptr, {hit_count(computed(mask))},
-                     x.dtype());
+  return by_shortcut(request, {TENON_SLOT_REPEAT, x.dtype(), {&data(mask), &data(x)}},
+                     hit_count(computed(mask)), x.dtype());
 }
 
 }  // namespace core
@@ -125,8 +132,8 @@ Tensor flatnonzero(const Tensor& x) {
     return empty({0}, int64);
   }
   const Tensor mask = core::computed(core::as_vector(asarray(x, boolean)));
-  if (auto along = core::hits_by_kernel(request, mask); !along.empty()) {
-    return std::move(along[0]);
+  if (Tensor hits = core::hits_by_kernel(request, mask); hits.defined()) {
+    return hits;
   }
   constexpr std::int64_t long_mask = 32768;
   // On a device, counting first would mean waiting twice.
@@ -142,7 +149,10 @@ std::vector<Tensor> nonzero(const Tensor& x) {
   if (x.rank() == 0) {
     core::fail<ShapeError>("nonzero: expected at least one axis, got a 0-d tensor");
   }
-  if (auto along = core::hits_by_kernel(request, x); !along.empty()) {
+  if (x.rank() == 1) {
+    return {flatnonzero(x)};
+  }
+  if (auto along = core::hits_along_axes(request, x); !along.empty()) {
     return along;
   }
   return core::unravelled(flatnonzero(x), x.shape());

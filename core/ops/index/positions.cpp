@@ -76,7 +76,9 @@ Tensor take_unchecked(const Request& request, const Tensor& x, const Tensor& pos
 
 void put_unchecked(const Request& request, const Tensor& x, const Tensor& positions,
                    const Tensor& values, bool accumulate) {
-  scatter(request, x, positions, broadcast_to(values, positions.shape()), 0, accumulate);
+  const bool fits = values.shape() == positions.shape();
+  scatter(request, x, positions, fits ? values : broadcast_to(values, positions.shape()), 0,
+          accumulate);
 }
 
 }  // namespace tenon::core

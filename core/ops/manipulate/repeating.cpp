@@ -57,14 +57,14 @@ Tensor repeated_by_kernel(const Request& request, const Tensor& x, const Tensor&
     return {};
   }
   const std::span<const std::int64_t> seen = at_hand<std::int64_t>(counts);
-  const Shape total{seen.empty() ? sum(counts).item<std::int64_t>()
-                                 : std::reduce(seen.begin(), seen.end())};
-  const std::array<View, 2> inputs{data(counts), data(x)};
+  const std::int64_t total =
+      seen.empty() ? sum(counts).item<std::int64_t>() : std::reduce(seen.begin(), seen.end());
   if (x.rank() == 1 && !is_recorded(request)) {
-    return by_shortcut(request, TENON_SLOT_REPEAT, inputs, nullptr, total, x.dtype());
+    return by_shortcut(request, {TENON_SLOT_REPEAT, x.dtype(), {&data(counts), &data(x)}}, total,
+                       x.dtype());
   }
   const Tensor slices =
-      by_shortcut(request, TENON_SLOT_REPEAT, {inputs.data(), 1}, nullptr, total, int64);
+      by_shortcut(request, {TENON_SLOT_REPEAT, int64, {&data(counts)}}, total, int64);
   return slices.defined() ? take(x, slices, axis) : slices;
 }
 

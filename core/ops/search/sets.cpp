@@ -41,8 +41,12 @@ Unique distinct_items(const Request& request, const Tensor& items, const UniqueO
   const Tensor order = needs_order ? order_of_items(request, items) : Tensor();
   const Tensor sorted = needs_order ? take(items, order, 0) : sort(items);
   const Tensor is_first = starts_of_runs(sorted, options.equal_nan);
-  const Tensor starts = flatnonzero(is_first);
   Unique result;
+  if (!needs_order && !options.counts) {
+    result.values = sorted[is_first];
+    return result;
+  }
+  const Tensor starts = flatnonzero(is_first);
   result.values = take(sorted, starts, 0);
   if (options.indices) {
     result.indices = take_unchecked(request, order, starts);
@@ -94,7 +98,7 @@ Unique unique(const Tensor& x, const UniqueOptions& options) {
   const core::Composite parts(request);
   const int axis = options.axis ? core::checked_axis("unique", *options.axis, x.rank()) : 0;
   if (!options.axis || x.rank() == 1) {
-    Unique result = core::distinct_items(request, reshape(x, {-1}), options);
+    Unique result = core::distinct_items(request, core::as_vector(x), options);
     result.inverse = options.inverse ? reshape(result.inverse, x.shape()) : Tensor();
     return result;
   }

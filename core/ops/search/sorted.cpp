@@ -74,9 +74,12 @@ Tensor places_by_kernel(const Request& request, const Tensor& sorted, const Tens
     return {};
   }
   const tenon_search_params params{sizeof params, side == Side::right ? 1 : 0};
-  const std::array<View, 2> inputs{data(asarray(sorted, dtype)),
-                                   data(as_vector(asarray(values, dtype)))};
-  return by_shortcut(request, TENON_SLOT_SEARCH, inputs, &params, values.shape(), int64);
+  const Tensor among = asarray(sorted, dtype);
+  const Tensor wanted = as_vector(asarray(values, dtype));
+  return shaped_as(
+      by_shortcut(request, {TENON_SLOT_SEARCH, dtype, {&data(among), &data(wanted)}, &params},
+                  values.numel(), int64),
+      values.shape());
 }
 
 Tensor partitioned_at(std::string_view op, const Tensor& x, Shape kth, std::int64_t axis,

@@ -64,10 +64,12 @@ Tensor interpolated_by_kernel(const Request& request, const Tensor& x, const Ten
       !may_have_shortcut(request, TENON_SLOT_INTERP, x)) {
     return {};
   }
-  const View at = data(as_vector(x));
+  const Tensor at = as_vector(x);
   const auto through = [&](const Tensor& part) {
-    const std::array<View, 3> inputs{at, data(xp), data(part)};
-    return by_shortcut(request, TENON_SLOT_INTERP, inputs, nullptr, x.shape(), float64);
+    return shaped_as(
+        by_shortcut(request, {TENON_SLOT_INTERP, float64, {&data(at), &data(xp), &data(part)}},
+                    x.numel(), float64),
+        x.shape());
   };
   if (!is_complex(fp.dtype())) {
     return through(fp);

@@ -1,6 +1,7 @@
 #include "ops/signal/vector_convolution.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <tenon/arrange.hpp>
 #include <tenon/convolution.hpp>
 #include <tenon/elementwise.hpp>
@@ -8,6 +9,8 @@
 #include <tenon/signal.hpp>
 #include <tenon/views.hpp>
 
+#include "ops/at_once.hpp"
+#include "ops/index/positions.hpp"
 #include "ops/math/composing.hpp"
 
 namespace tenon {
@@ -35,21 +38,92 @@ Tensor convolved_tap_by_tap(const Tensor& a, const Tensor& v, Stretch kept) {
   return total[slice(kept.start, kept.start + kept.count)];
 }
 
-Tensor convolved_floats(const Tensor& a, const Tensor& v, Stretch kept) {
+/// Of a vector. For a short one on the host, looking is quicker than two kernels.
+bool is_all_finite(const Tensor& v) {
+  const View& view = data(v);
+  if (v.numel() > 1024 || !view.storage->is_at_hand()) {
+    return all(isfinite(v)).item<bool>();
+  }
+  const void* first = static_cast<const std::byte*>(view.storage->host_copy()) + view.offset;
+  const std::int64_t parts = is_complex(view.dtype) ? 2 : 1;
+  const auto look_at = [&](const auto* part) {
+    bool is_finite = true;
+    for (std::int64_t i = 0; i < view.shape[0]; ++i) {
+      const std::int64_t place = i * view.strides[0] * parts;
+      is_finite = is_finite && std::isfinite(part[place]) && std::isfinite(part[place + parts - 1]);
+    }
+    return is_finite;
+  };
+  return part_dtype(view.dtype) == float32 ? look_at(static_cast<const float*>(first))
+                                           : look_at(static_cast<const double*>(first));
+}
+
+/// The sums as one plain call of the kernel, with none of `conv`'s preparations. For a complex
+/// signal, its interleaved parts meet one `part` of the taps. Holds nothing unless the call is
+/// plain.
+Tensor slid_at_once(const Request& request, const View& a, const View& v, Stretch kept,
+                    std::int64_t part) {
+  const DType dtype = part_dtype(a.dtype);
+  const std::int64_t parts = is_complex(a.dtype) ? 2 : 1;
+  const std::int64_t last = v.shape[0] - 1;
+  const std::int64_t step = v.strides[0] * parts;
+  const View signal{a.storage,
+                    dtype,
+                    {1, 1, a.shape[0] * parts},
+                    {0, 0, parts == 1 ? a.strides[0] : 1},
+                    a.offset};
+  const View taps{v.storage,
+                  dtype,
+                  {1, 1, last + 1},
+                  {0, 0, -step},
+                  v.offset + (((last * step) + part) * itemsize(dtype))};
+  const std::int64_t stride = 1;
+  const std::int64_t padding = (last - kept.start) * parts;
+  const tenon_convolve_params params{sizeof params, TENON_CONVOLVE_RESPONSE, 1, 1, &stride, &parts,
+                                     &padding};
+  const Tensor sums =
+      compute_at_once(request, {TENON_SLOT_CONVOLVE, dtype, {&signal, &taps}, &params},
+                      {1, 1, kept.count * parts}, dtype);
+  return sums.defined() ? view_of(sums, {data(sums).storage, dtype, {sums.numel()}, {1}}) : sums;
+}
+
+/// Holds nothing unless the calls are plain. A few very long sums are left to threads that share
+/// each.
+Tensor convolved_at_once(const Request& request, const Tensor& a, const Tensor& v, Stretch kept) {
+  if ((kept.count < 64 && v.numel() > 65536) || (is_complex(a.dtype()) && !a.is_contiguous())) {
+    return {};
+  }
+  Tensor by_real = slid_at_once(request, data(a), data(v), kept, 0);
+  if (!is_complex(a.dtype()) || !by_real.defined()) {
+    return by_real;
+  }
+  Tensor by_imag = slid_at_once(request, data(a), data(v), kept, 1);
+  if (!by_imag.defined()) {
+    return by_imag;
+  }
+  const Slice reals = slice(0, {}, 2);
+  const Slice imags = slice(1, {}, 2);
+  return make_complex(by_real[reals] - by_imag[imags], by_real[imags] + by_imag[reals]);
+}
+
+Tensor convolved_floats(const Request& request, const Tensor& a, const Tensor& v, Stretch kept) {
   if (Tensor quick = convolved_by_fft(a, v, kept); quick.defined()) {
     return quick;
   }
   const bool meets_padding = kept.count > a.numel() - v.numel() + 1;
-  return meets_padding && !all(isfinite(v)).item<bool>() ? convolved_tap_by_tap(a, v, kept)
-                                                         : convolved_directly(a, v, kept);
+  if (meets_padding && !is_all_finite(computed(v))) {
+    return convolved_tap_by_tap(a, v, kept);
+  }
+  Tensor sums = convolved_at_once(request, computed(a), computed(v), kept);
+  return sums.defined() ? std::move(sums) : convolved_directly(a, v, kept);
 }
 
 /// In float64 if that holds every partial sum exactly, since its kernels are the quicker.
-Tensor convolved_integers(const Tensor& a, const Tensor& v, Stretch kept) {
+Tensor convolved_integers(const Request& request, const Tensor& a, const Tensor& v, Stretch kept) {
   const Tensor wide_a = astype(a, float64);
   const Tensor wide_v = astype(v, float64);
   if (vector_length(wide_a) * vector_length(wide_v) < 0x1p52) {
-    return asarray(astype(convolved_floats(wide_a, wide_v, kept), int64), a.dtype());
+    return asarray(astype(convolved_floats(request, wide_a, wide_v, kept), int64), a.dtype());
   }
   return convolved_directly(a, v, kept);
 }
@@ -64,8 +138,8 @@ Tensor convolved_vectors(std::string_view op, const Tensor& first, const Tensor&
   }
   const DType dtype = promote_types(first.dtype(), second.dtype());
   const DType working = is_half(dtype) ? float32 : dtype;
-  Tensor a = asarray(reshape(first, {-1}), working);
-  Tensor v = asarray(reshape(second, {-1}), working);
+  Tensor a = asarray(as_vector(first), working);
+  Tensor v = asarray(as_vector(second), working);
   v = correlates ? flip(is_complex(dtype) ? conj(v) : v) : v;
   const bool swaps = v.numel() > a.numel();
   if (swaps) {
@@ -79,8 +153,8 @@ Tensor convolved_vectors(std::string_view op, const Tensor& first, const Tensor&
   } else if (mode == ConvolveMode::valid) {
     kept = {m - 1, n - m + 1};
   }
-  return is_inexact(dtype) ? asarray(convolved_floats(a, v, kept), dtype)
-                           : convolved_integers(a, v, kept);
+  return is_inexact(dtype) ? asarray(convolved_floats(call.request(), a, v, kept), dtype)
+                           : convolved_integers(call.request(), a, v, kept);
 }
 
 }  // namespace

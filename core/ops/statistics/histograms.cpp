@@ -7,6 +7,7 @@
 #include <tenon/statistics.hpp>
 #include <tenon/views.hpp>
 
+#include "ops/index/positions.hpp"
 #include "ops/math/composing.hpp"
 
 namespace tenon {
@@ -103,19 +104,13 @@ Tensor tally(const Composing& call, const Tensor& bins, const std::optional<Tens
              std::int64_t count) {
   if (!weights) {
     Tensor totals = zeros({count}, int64);
-    // Not `put`, which would take longer to check the bins than to count them.
-    const std::array<View, 2> inputs{broadcast(data(ones({}, int64)), bins.shape()), data(bins)};
-    const tenon_axis_params params{sizeof params, 0, TENON_REDUCE_SUM};
-    const View& output = data(totals);
-    if (bins.numel() != 0) {
-      run_kernel(call.request(), {TENON_SLOT_SCATTER, inputs, {&output, 1}, &params, true});
-    }
+    put_unchecked(call.request(), totals, bins, ones({}, int64), true);
     return totals;
   }
   // These sums go one element at a time, so they need the width.
   const DType dtype = weights->dtype();
   Tensor totals = zeros({count}, is_inexact(dtype) ? promote_types(dtype, float64) : int64);
-  put(totals, bins, reshape(*weights, {-1}), 0, true);
+  put_unchecked(call.request(), totals, bins, asarray(as_vector(*weights), totals.dtype()), true);
   return totals;
 }
 
@@ -143,7 +138,7 @@ Histogram histogram(const Tensor& x, const Bins& bins, const std::optional<Tenso
                     bool density) {
   const Composing call("histogram", TENON_SLOT_SCATTER, {&x, core::given(weights)});
   core::check_weights(call, x, weights);
-  const Tensor line = reshape(x.detach(), {-1});
+  const Tensor line = core::as_vector(x.detach());
   const Binning binning(call, line, bins, core::inexact_dtype(x.dtype()));
   Tensor counts = bins.edges && !weights ? core::counts_between(line, binning.edges())
                                          : core::tally(call, binning.bins_of(line), weights,
@@ -188,12 +183,12 @@ Tensor bincount(const Tensor& x, const std::optional<Tensor>& weights, std::int6
   }
   core::check_weights(call, x, weights);
   const Tensor bins = asarray(x, int64);
-  const auto least = x.numel() == 0 ? 0 : min(bins).item<std::int64_t>();
+  const auto [least, greatest] = x.numel() == 0 ? std::pair<std::int64_t, std::int64_t>(0, -1)
+                                                : core::least_and_greatest(bins);
   if (least < 0 || minlength < 0) {
     core::fail<ValueError>("{}: expected no negative number, got {}", call.op(),
                            std::min(least, minlength));
   }
-  const auto greatest = x.numel() == 0 ? -1 : max(bins).item<std::int64_t>();
   const std::int64_t count = std::max(std::min(greatest, INT64_MAX - 1) + 1, minlength);
   if (!weights) {
     return core::tally(call, bins, {}, count);
