@@ -42,6 +42,12 @@ Shape selected_shape(const Request& request, const Tensor& x, const Tensor& indi
   return shape;
 }
 
+/// Whether a few indices into a vector need no preparing, which would take longer than the kernel.
+bool are_ready(const TensorData& x, const Tensor& indices) {
+  return x.rank() == 1 && data(indices).rank() == 1 && data(indices).elements <= 2048 &&
+         are_plain_positions(indices, x.elements - 1);
+}
+
 /// x, or a copy of it if writing to `target` could change it.
 View apart_from(const Tensor& target, const Tensor& x) {
   return data(may_overlap(data(x), data(target)) ? copy(x) : x);
@@ -50,6 +56,9 @@ View apart_from(const Tensor& target, const Tensor& x) {
 }  // namespace
 
 Tensor take_along(const Request& request, const Tensor& x, const Tensor& indices, int axis) {
+  if (are_ready(data(x), indices)) {
+    return gather(request, x, indices, 0);
+  }
   if (indices.rank() == 1) {
     return gather(request, x, spread_positions(request, x, indices, axis), axis);
   }
@@ -59,6 +68,12 @@ Tensor take_along(const Request& request, const Tensor& x, const Tensor& indices
 
 void put_along(const Request& request, const Tensor& x, const Tensor& indices,
                const Operand& values, int axis, bool accumulate) {
+  if (const Tensor* given = values.tensor();
+      given != nullptr && data(*given).dtype == data(x).dtype &&
+      data(*given).shape == data(indices).shape && are_ready(data(x), indices)) {
+    scatter(request, x, indices, *given, 0, accumulate);
+    return;
+  }
   const Tensor positions = spread_positions(request, x, indices, axis);
   const Shape shape =
       indices.rank() == 1 ? positions.shape() : selected_shape(request, x, indices, axis);
@@ -129,9 +144,11 @@ using core::Request;
 Tensor take(const Tensor& x, const Tensor& indices, std::optional<std::int64_t> axis) {
   const Request request = make_request("take", TENON_SLOT_GATHER, {&x, &indices});
   const Composite parts(request);
-  const Tensor source = axis ? x : core::as_vector(x);
-  return core::take_along(request, source, indices,
-                          core::checked_axis("take", axis.value_or(0), source.rank()));
+  if (!axis && x.rank() != 1) {
+    return core::take_along(request, core::as_vector(x), indices, 0);
+  }
+  return core::take_along(request, x, indices,
+                          core::checked_axis("take", axis.value_or(0), x.rank()));
 }
 
 void put(const Tensor& x, const Tensor& indices, Operand values, std::optional<std::int64_t> axis,

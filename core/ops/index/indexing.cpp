@@ -62,6 +62,19 @@ bool write_through_mask(const Request& request, const Subscript& subscript, cons
   return true;
 }
 
+/// `put`, with the value converted as by `assign`.
+void write_along(const Request& request, const Tensor& target, const Tensor& indices,
+                 const Operand& value, int axis, bool accumulate) {
+  const int rank = data(target).rank() - 1 + data(indices).rank();
+  if (const Tensor* given = value.tensor();
+      given != nullptr && data(*given).dtype == data(target).dtype && data(*given).rank() <= rank) {
+    put_along(request, target, indices, value, axis, accumulate);
+    return;
+  }
+  const WrittenValue written(request.op(), value, target.dtype(), rank);
+  put_along(request, target, indices, written.operand(), axis, accumulate);
+}
+
 void write_picked(std::string_view op, const Subscript& subscript, const Operand& value,
                   bool accumulate) {
   const Request request = request_with_indices(op, TENON_SLOT_SCATTER, subscript, value.tensor());
@@ -71,8 +84,13 @@ void write_picked(std::string_view op, const Subscript& subscript, const Operand
     return;
   }
   const auto [target, indices, axis] = lookup_for(request, subscript);
-  const WrittenValue written(op, value, target.dtype(), target.rank() - 1 + indices.rank());
-  put_along(request, target, indices, written.operand(), axis, accumulate);
+  write_along(request, target, indices, value, axis, accumulate);
+}
+
+/// The commonest tensor index: one of integers, for the first axis. Otherwise null.
+const Tensor* lone_positions(const Tensor& x, std::span<const Index> indices) {
+  const Tensor* lone = indices.size() == 1 ? indices[0].tensor() : nullptr;
+  return lone != nullptr && is_integer(data(*lone).dtype) && data(x).rank() != 0 ? lone : nullptr;
 }
 
 /// `...` or `:`.
@@ -92,6 +110,11 @@ Tensor Tensor::at(std::span<const Index> indices) const {
   if (Tensor element = core::read_element_directly(*this, indices); element.defined()) {
     return element;
   }
+  if (const Tensor* lone = core::lone_positions(*this, indices)) {
+    const core::Request request = core::make_request("index", TENON_SLOT_GATHER, {this, lone});
+    const core::Composite parts(request);
+    return core::take_along(request, *this, *lone, 0);
+  }
   core::Subscript subscript = core::subscript_of(*this, indices);
   if (!subscript.tensors.empty()) {
     return core::read_picked(subscript);
@@ -110,6 +133,14 @@ void Tensor::set(std::span<const Index> indices, Operand value) const {
   }
   if (indices.size() == 1 && core::picks_all(indices.front(), rank())) {
     core::assign("assign", *this, value);
+    return;
+  }
+  if (const Tensor* lone = core::lone_positions(*this, indices)) {
+    const core::Request request =
+        core::make_request("assign", TENON_SLOT_SCATTER, {this, lone, value.tensor()});
+    const core::Composite parts(request);
+    core::check_writable("assign", *this);
+    core::write_along(request, *this, *lone, value, 0, false);
     return;
   }
   const core::Subscript subscript = core::subscript_of(*this, indices);

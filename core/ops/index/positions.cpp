@@ -13,6 +13,24 @@
 #include "support/errors.hpp"
 
 namespace tenon::core {
+namespace {
+
+/// With `size` added to the negative ones. Holds nothing unless they are a few, on the host.
+Tensor wrapped_at_once(std::string_view op, const Tensor& indices, std::int64_t size) {
+  const std::span<const std::int64_t> seen = at_hand<std::int64_t>(indices);
+  const Request request = make_request(op, TENON_SLOT_MAP, {&indices});
+  Device* device = request.plain_device();
+  if (seen.empty() || seen.size() > 32768 || device == nullptr) {
+    return {};
+  }
+  View wrapped = request.new_view(indices.shape(), int64);
+  wrapped.storage->origin = device;
+  std::ranges::transform(seen, static_cast<std::int64_t*>(wrapped.storage->for_first_write(device)),
+                         [=](std::int64_t index) { return index + (index < 0 ? size : 0); });
+  return request.result(std::move(wrapped));
+}
+
+}  // namespace
 
 Tensor as_vector(const Tensor& x) { return x.rank() == 1 ? x : reshape(x, {x.numel()}); }
 
@@ -45,6 +63,14 @@ std::pair<std::int64_t, std::int64_t> least_and_greatest(const Tensor& integers)
   return {least, greatest};
 }
 
+bool are_plain_positions(const Tensor& indices, std::int64_t last) {
+  if (data(indices).dtype != int64) {
+    return false;
+  }
+  const std::span<const std::int64_t> seen = at_hand<std::int64_t>(indices);
+  return !seen.empty() && are_within(seen, last);
+}
+
 Tensor positions_within(std::string_view op, const Tensor& indices, std::int64_t size,
                         bool allows_end) {
   Tensor wide = wide_integers(op, indices);
@@ -52,9 +78,12 @@ Tensor positions_within(std::string_view op, const Tensor& indices, std::int64_t
     return wide;
   }
   const std::int64_t last = allows_end ? size : size - 1;
-  if (const auto seen = at_hand<std::int64_t>(computed(wide));
-      !seen.empty() && are_within(seen, last)) {
+  if (are_plain_positions(computed(wide), last)) {
     return wide;
+  }
+  if (Tensor wrapped = wrapped_at_once(op, wide, size);
+      wrapped.defined() && are_plain_positions(wrapped, last)) {
+    return wrapped;
   }
   const auto [least, greatest] = least_and_greatest(wide);
   if (least < -size || greatest > last) {

@@ -26,6 +26,9 @@ Tensor wide_integers(std::string_view op, const Tensor& integers);
 /// The least and the greatest of an int64 tensor that is not empty.
 std::pair<std::int64_t, std::int64_t> least_and_greatest(const Tensor& integers);
 
+/// Whether they are int64, at hand, and from 0 to `last`, so that a kernel takes them as they are.
+bool are_plain_positions(const Tensor& indices, std::int64_t last);
+
 /// Indices into an axis of length `size`, as int64 that are not negative. With `allows_end`, `size`
 /// is one too. Throws IndexError.
 Tensor positions_within(std::string_view op, const Tensor& indices, std::int64_t size,

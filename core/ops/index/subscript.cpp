@@ -164,7 +164,7 @@ Subscript subscript_of(const Tensor& x, std::span<const Index> indices) {
   }
   Subscript result;
   if (const Tensor* lone = indices.size() == 1 ? indices[0].tensor() : nullptr;
-      lone != nullptr && named != 0 && (lone->dtype() != boolean || lone->shape() == x.shape())) {
+      lone != nullptr && named != 0 && lone->shape() == x.shape()) {
     result.view = x;
     result.tensors.push_back(lone);
     return result;

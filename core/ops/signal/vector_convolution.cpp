@@ -9,6 +9,7 @@
 #include <tenon/signal.hpp>
 #include <tenon/views.hpp>
 
+#include "fusion/deferred.hpp"
 #include "ops/at_once.hpp"
 #include "ops/index/positions.hpp"
 #include "ops/math/composing.hpp"
@@ -111,10 +112,12 @@ Tensor convolved_floats(const Request& request, const Tensor& a, const Tensor& v
     return quick;
   }
   const bool meets_padding = kept.count > a.numel() - v.numel() + 1;
-  if (meets_padding && !is_all_finite(computed(v))) {
+  evaluate(data(a).storage);
+  evaluate(data(v).storage);
+  if (meets_padding && !is_all_finite(v)) {
     return convolved_tap_by_tap(a, v, kept);
   }
-  Tensor sums = convolved_at_once(request, computed(a), computed(v), kept);
+  Tensor sums = convolved_at_once(request, a, v, kept);
   return sums.defined() ? std::move(sums) : convolved_directly(a, v, kept);
 }
 
@@ -138,9 +141,14 @@ Tensor convolved_vectors(std::string_view op, const Tensor& first, const Tensor&
   }
   const DType dtype = promote_types(first.dtype(), second.dtype());
   const DType working = is_half(dtype) ? float32 : dtype;
-  Tensor a = asarray(as_vector(first), working);
-  Tensor v = asarray(as_vector(second), working);
-  v = correlates ? flip(is_complex(dtype) ? conj(v) : v) : v;
+  const auto prepared = [&](const Tensor& x) {
+    return x.dtype() == working ? as_vector(x) : astype(as_vector(x), working);
+  };
+  Tensor a = prepared(first);
+  Tensor v = prepared(second);
+  if (correlates) {
+    v = is_complex(dtype) ? flip(conj(v)) : flip(v);
+  }
   const bool swaps = v.numel() > a.numel();
   if (swaps) {
     std::swap(a, v);
@@ -153,8 +161,11 @@ Tensor convolved_vectors(std::string_view op, const Tensor& first, const Tensor&
   } else if (mode == ConvolveMode::valid) {
     kept = {m - 1, n - m + 1};
   }
-  return is_inexact(dtype) ? asarray(convolved_floats(call.request(), a, v, kept), dtype)
-                           : convolved_integers(call.request(), a, v, kept);
+  if (!is_inexact(dtype)) {
+    return convolved_integers(call.request(), a, v, kept);
+  }
+  Tensor sums = convolved_floats(call.request(), a, v, kept);
+  return dtype == working ? std::move(sums) : astype(sums, dtype);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <functional>
 #include <tenon/plugin/view.hpp>
 
 #include "device/walk.hpp"
@@ -31,11 +32,15 @@ struct Operands {
   }
 };
 
-/// One thread's part: some rows, from `origin` on.
+bool are(const Walk<3>::Offsets& strides, int plain, int positions, int indexed) {
+  return strides[0] == plain && strides[1] == positions && strides[2] == indexed;
+}
+
+/// Some rows, from `origin` on.
 struct Piece {
   const Operands& operands;
   Walk<3>::Offsets origin;
-  const Walk<3>& rows;
+  Walk<3>::Axis down;
   Walk<3>::Axis row;
 };
 
@@ -125,7 +130,7 @@ template <class T, class Move>
 
 template <class T, class Move>
 [[gnu::noinline]] void move_elements(Pointers<T> at, Walk<3>::Axis outer, Walk<3>::Axis inner) {
-  const bool is_simple = inner.strides == Walk<3>::Offsets{1, 1, 0} && at.axis_stride == 1;
+  const bool is_simple = are(inner.strides, 1, 1, 0) && at.axis_stride == 1;
   for (; outer.length > 0; --outer.length, at.advance(outer.strides)) {
     if (is_simple) {
 #pragma GCC unroll 4
@@ -152,27 +157,22 @@ template <class T, class Move>
 template <class T, class Move>
 void move_piece(const Piece& piece) {
   const Operands& operands = piece.operands;
-  const auto move_rows = [&](const Walk<3>::Offsets& offsets, std::int64_t count) {
-    Pointers<T> at{static_cast<T*>(tenon_view_data(&operands.plain)),
-                   plugin::View<const std::int64_t>(&operands.positions).data(),
-                   static_cast<T*>(tenon_view_data(&operands.indexed)),
-                   operands.indexed.strides[operands.axis]};
-    at.advance(piece.origin);
-    at.advance(offsets);
-    const Walk<3>::Offsets down = piece.rows.inner_strides();
-    if (piece.row.strides == Walk<3>::Offsets{1, 0, 1}) {
-      move_whole_rows<T, Move>(at, {count, down}, piece.row.length);
-    } else if (piece.row.length >= 8 || count < 8) {
-      move_elements<T, Move>(at, {count, down}, piece.row);
-    } else {
-      // Down the columns of some short rows. Each line is still met in order.
-      constexpr std::int64_t block = 128;
-      for (; count > 0; count -= block, at.advance(down, block)) {
-        move_elements<T, Move>(at, piece.row, {std::min(count, block), down});
-      }
+  Pointers<T> at{plugin::View<T>(&operands.plain).data(),
+                 plugin::View<const std::int64_t>(&operands.positions).data(),
+                 plugin::View<T>(&operands.indexed).data(),
+                 operands.indexed.strides[operands.axis]};
+  at.advance(piece.origin);
+  if (are(piece.row.strides, 1, 0, 1)) {
+    move_whole_rows<T, Move>(at, piece.down, piece.row.length);
+  } else if (piece.row.length >= 8 || piece.down.length < 8) {
+    move_elements<T, Move>(at, piece.down, piece.row);
+  } else {
+    // Down the columns of some short rows. Each line is still met in order.
+    constexpr std::int64_t block = 128;
+    for (auto [count, down] = piece.down; count > 0; count -= block, at.advance(down, block)) {
+      move_elements<T, Move>(at, piece.row, {std::min(count, block), down});
     }
-  };
-  piece.rows.for_each_run(0, piece.rows.size(), move_rows);
+  }
 }
 
 using Kernel = void (*)(const Piece&);
@@ -227,6 +227,10 @@ Sharing choose_sharing(const Operands& operands, bool scatters, int threads) {
 }
 
 void run(Device& device, const Operands& operands, Kernel kernel, bool scatters) {
+  if (operands.plain.rank == 1 && operands.plain.shape[0] <= elements_per_task) {
+    kernel({operands, {}, {1, {}}, {operands.plain.shape[0], operands.strides(0)}});
+    return;
+  }
   const Sharing sharing = choose_sharing(operands, scatters, device.threads.count());
   const std::int64_t length = sharing.axis < 0 ? 1 : operands.plain.shape[sharing.axis];
   device.threads.parallel_for(length, sharing.grain, [&](std::int64_t begin, std::int64_t end) {
@@ -240,7 +244,10 @@ void run(Device& device, const Operands& operands, Kernel kernel, bool scatters)
       rows.add_axis(axis == sharing.axis ? end - begin : operands.plain.shape[axis], strides);
     }
     const Walk<3>::Axis row = rows.take_inner();
-    kernel({operands, origin, rows, row});
+    rows.for_each_run(0, rows.size(), [&](Walk<3>::Offsets first, std::int64_t count) {
+      std::ranges::transform(first, origin, first.begin(), std::plus<>());
+      kernel({operands, first, {count, rows.inner_strides()}, row});
+    });
   });
 }
 
@@ -278,7 +285,7 @@ void copy(Device& device, const Operands& operands) {
   const std::int64_t size = itemsize(plugin::dtype(operands.plain));
   if (last != operands.axis && length * size <= 16 &&
       std::has_single_bit(static_cast<std::uint64_t>(length)) &&
-      operands.strides(last) == Walk<3>::Offsets{1, 0, 1}) {
+      are(operands.strides(last), 1, 0, 1)) {
     const RowsAsElements plain(operands.plain, length);
     const RowsAsElements indexed(operands.indexed, length);
     if (plain.is_exact() && indexed.is_exact()) {

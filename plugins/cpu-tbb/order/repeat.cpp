@@ -117,16 +117,16 @@ Room<T> repeat_run(Line<const std::int64_t> counts, Source x, Room<T> room) {
   constexpr std::int64_t few = 4;
   for (std::int64_t i = 0; i < counts.size; ++i) {
     const T value = x[i];
-    const std::int64_t count = std::min(counts[i], room.size());
-    if (count <= few && room.size() >= few) {
+    const std::int64_t count = counts[i];
+    if (count >= 0 && count <= few && room.size() >= few) {
 #pragma GCC unroll 4
       for (std::int64_t k = 0; k < few; ++k) {
         room.next[k] = value;
       }
+      room.next += count;
     } else {
-      std::fill_n(room.next, count, value);
+      room.next = std::fill_n(room.next, std::min(count, room.size()), value);
     }
-    room.next += count;
   }
   return room;
 }
