@@ -79,3 +79,8 @@ target_sources(config_test PRIVATE ${PROJECT_SOURCE_DIR}/core/platform/posix/cor
 target_include_directories(config_test PRIVATE ${PROJECT_SOURCE_DIR}/core)
 target_link_libraries(config_test PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(config_test tenon_fixtures)
+
+# Nor does cpu-tbb export how its threads share work.
+set(device ${PROJECT_SOURCE_DIR}/plugins/cpu-tbb/device)
+target_sources(cpu_tbb_test PRIVATE ${device}/board.cpp ${device}/fork_safe_mutex.cpp)
+target_include_directories(cpu_tbb_test PRIVATE ${device}/..)

@@ -56,10 +56,19 @@ Scalar Parameter<Scalar>::from(Value& value) {
 }
 
 bool Parameter<bool>::from(Value& value) {
+  if (const Number* number = value.get<Number>();
+      number != nullptr && number->kind == Number::Kind::boolean) {
+    return number->integer != 0;
+  }
   return scalar_of(value, "True or False", TENON_KIND_BITS).as<bool>();
 }
 
 std::int64_t Parameter<std::int64_t>::from(Value& value) {
+  if (const Number* number = value.get<Number>();
+      number != nullptr && number->kind == Number::Kind::integer &&
+      number->integer == static_cast<std::int64_t>(number->integer)) {
+    return static_cast<std::int64_t>(number->integer);
+  }
   const Scalar scalar = scalar_of(value, "an integer", TENON_KIND_INT);
   if (scalar.dtype() == uint64) {
     throw ValueError("expected an integer below 2**63, got " +

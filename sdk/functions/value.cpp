@@ -59,6 +59,9 @@ void mismatch(std::string_view expected, Value& value) {
 }
 
 std::optional<DType> find_dtype(std::string_view name) {
+  if (const std::optional<DType> dtype = dtype_named(name)) {
+    return dtype;
+  }
   for (const auto& [alias, dtype] : {std::pair{"int", int64},
                                      {"float", float64},
                                      {"complex", complex128},
@@ -82,7 +85,7 @@ std::optional<DType> find_dtype(std::string_view name) {
       return all_dtypes[place];
     }
   }
-  return dtype_named(name);
+  return std::nullopt;
 }
 
 std::vector<std::string_view> dtype_names() {

@@ -76,6 +76,7 @@ def test_gradients_flow_through_elements():
         *("x.transpose()", "x.transpose(1, 0, -1, 2)", "xp.transpose(x, (3, 2, 0, 1))"),
         *("x.squeeze()", "x.squeeze(1)", "x.squeeze(())", "x.swapaxes(0, -1)", "x.ravel()"),
         *("x.T.ravel()", "x.T.flatten()", "x.T.copy()", "x.astype(np.float32)", "x.astype(int)"),
+        *("x.diagonal()", "x.diagonal(1, -1, 2)", "x.astype('complex64')"),
         *("xp.zeros(3)", "xp.zeros((), int)", "xp.ones((2, 3), dtype=xp.float32, device=None)"),
         *("xp.zeros((40, 9), dtype=None)", "xp.zeros_like(x, bool)", "xp.empty((0, 2), complex)"),
         *("xp.array(x)", "xp.array(x, complex)", "xp.asarray(x, dtype=np.float32)"),

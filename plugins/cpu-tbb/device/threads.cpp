@@ -1,8 +1,6 @@
 #include "device/threads.hpp"
 
-#include <oneapi/tbb/blocked_range.h>
 #include <oneapi/tbb/info.h>
-#include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 #include <mutex>
 #include <tuple>
 
+#include "device/board.hpp"
 #include "device/system.hpp"
 
 namespace tenon::cpu {
@@ -25,17 +24,26 @@ void watch_for_fork() {
 
 }  // namespace
 
+/// TBB's workers are the helpers. They share the board, since one may arrive after the device
+/// closes.
 struct Threads::Arena {
+  explicit Arena(int threads)
+      : arena(threads), board(std::make_shared<Board>(threads - 1, [this] {
+          arena.enqueue([shared = board] { shared->help(); });
+        })) {}
+  ~Arena() { board->close(); }
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+
   tbb::task_arena arena;
+  std::shared_ptr<Board> board;
 };
 
 Threads::Threads(int count) : count_(count) {
   if (count > 1 && !forked) {
     watch_for_fork();
     // Asked for more threads than the machine runs, TBB gives no more and complains on stderr.
-    const int usable = std::min(count, tbb::info::default_concurrency());
-    // NOLINTNEXTLINE(modernize-make-unique): an aggregate
-    arena_.reset(new Arena{tbb::task_arena(usable)});
+    arena_ = std::make_unique<Arena>(std::min(count, tbb::info::default_concurrency()));
   }
 }
 
@@ -48,17 +56,9 @@ Threads::~Threads() {
 void Threads::run(std::int64_t size, std::int64_t grain, const void* body, Piece piece) {
   if (forked) {
     piece(body, 0, size);
-    return;
+  } else {
+    arena_->board->run({size, grain, body, piece});
   }
-  using Range = tbb::blocked_range<std::int64_t>;
-  arena_->arena.execute([&] {
-    // Isolation keeps a waiting thread from starting other work on top of its scratch memory.
-    tbb::this_task_arena::isolate([&] {
-      tbb::parallel_for(Range(0, (size + grain - 1) / grain), [&](const Range& range) {
-        piece(body, range.begin() * grain, std::min(size, range.end() * grain));
-      });
-    });
-  });
 }
 
 }  // namespace tenon::cpu

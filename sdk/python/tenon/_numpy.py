@@ -1,5 +1,6 @@
 """NumPy's functions on tensors: by Tenon's of the same name, or else by NumPy, as a fallback."""
 
+import functools
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -183,6 +184,7 @@ def _add_at(x: Any, key: Any, values: Any) -> None:
     _functions.add_at(x, *(key if isinstance(key, tuple) else (key,)), values=values)
 
 
+@functools.lru_cache(maxsize=256)
 def _ufunc_method(ufunc: np.ufunc, method: str) -> Callable[..., Any] | None:
     plain = _counterpart(ufunc)
     if plain is None or method == "__call__":
@@ -194,7 +196,8 @@ def _ufunc_method(ufunc: np.ufunc, method: str) -> Callable[..., Any] | None:
     def along(x: Any, axis: Any = 0, **kwargs: Any) -> Any:
         if method == "accumulate" and (axis is None or Tensor(x).ndim == 0):
             raise TypeError("expected one axis")
-        return row(x, axis=None if Tensor(x).ndim == 0 and axis == 0 else axis, **kwargs)
+        is_0d = (x if type(x) is Tensor else Tensor(x)).ndim == 0
+        return row(x, None if is_0d and axis == 0 else axis, **kwargs)
 
     if ufunc is np.add and method == "at":
         return _add_at
@@ -207,9 +210,9 @@ def _ufunc_method(ufunc: np.ufunc, method: str) -> Callable[..., Any] | None:
 
 
 def array_ufunc(ufunc: np.ufunc, method: str, *args: Any, **kwargs: Any) -> Any:
-    types = [type(each) for each in (*args, *kwargs.get("out", ()))]
-    if any(_is_foreign(kind, "__array_ufunc__") for kind in types):
+    others = [type(each) for each in (*args, *kwargs.get("out", ())) if type(each) is not Tensor]
+    if others and any(_is_foreign(kind, "__array_ufunc__") for kind in others):
         return NotImplemented
     name = ufunc.__name__ if method == "__call__" else f"{ufunc.__name__}.{method}"
-    ours = None if any(map(_has_own_meaning, types)) else _ufunc_method(ufunc, method)
+    ours = None if others and any(map(_has_own_meaning, others)) else _ufunc_method(ufunc, method)
     return _forward(name, ours, getattr(ufunc, method), args, kwargs)

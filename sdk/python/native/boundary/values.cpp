@@ -1,5 +1,6 @@
 #include "native/boundary/values.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "functions/convert.hpp"
@@ -109,6 +110,10 @@ Value Reader::read_integer(nb::handle object) {
   if (PyBool_Check(object.ptr())) {
     return Number::of_bool(object.ptr() == Py_True);
   }
+  if (const std::optional<std::int64_t> plain = plain_integer_in(object.ptr())) {
+    work_ *= std::max(1.0, static_cast<double>(*plain));
+    return Number{Number::Kind::integer, *plain, static_cast<double>(*plain)};
+  }
   if (const std::optional<Scalar> value = integer_in(object)) {
     work_ *= std::max(1.0, value->as<double>());
     return value->dtype() == uint64 ? Number::of_integer(value->as<std::uint64_t>())
@@ -126,13 +131,14 @@ Value Reader::read_items(nb::handle sequence, int depth) {
   if (depth > deepest) {
     raise(PyExc_ValueError, "the lists are nested too deeply for an array");
   }
-  if (PyList_Check(sequence.ptr())) {
+  const auto is_tensor = [](PyObject* item) { return Py_IS_TYPE(item, tensor_type) != 0; };
+  if (PyList_Check(sequence.ptr()) && !std::ranges::all_of(items_in(sequence.ptr()), is_tensor)) {
     // Another thread could take from the list what its values borrow.
     sequence = kept_.emplace_back(checked(PyList_AsTuple(sequence.ptr())));
   }
   Sequence items;
-  items.reserve(PyTuple_GET_SIZE(sequence.ptr()));
-  for (const nb::handle item : nb::borrow<nb::tuple>(sequence)) {
+  items.reserve(items_in(sequence.ptr()).size());
+  for (PyObject* item : items_in(sequence.ptr())) {
     items.push_back(read(item, depth + 1));
   }
   return {std::move(items)};

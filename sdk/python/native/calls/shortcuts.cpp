@@ -95,6 +95,11 @@ nb::object swapping(const Call& call) {
   return array_from([&] { return swapaxes(*x, axes[0], axes[1]); });
 }
 
+nb::object taking_diagonal(const Call& call) {
+  const Tensor* x = call.positional.size() == 1 ? subject_of(call) : nullptr;
+  return x != nullptr ? array_from([&] { return diagonal(*x); }) : nb::object();
+}
+
 nb::object casting(const Call& call) {
   const Tensor* x = call.positional.size() == 2 ? subject_of(call) : nullptr;
   const std::optional<DType> dtype = x != nullptr ? known_dtype(call.positional[1]) : std::nullopt;
@@ -165,6 +170,7 @@ constexpr auto shortcuts = std::to_array<NamedShortcut>({
     {"asarray", converting<false>},
     {"astype", casting},
     {"copy", copying<copy>},
+    {"diagonal", taking_diagonal},
     {"empty", making<empty>},
     {"empty_like", making_like<empty_like>},
     {"flatten", copying<flatten>},
