@@ -115,6 +115,16 @@ std::vector<FftOptions> per_axis(std::string_view op, const Tensor& x, const Fft
   return all;
 }
 
+/// Whether the next complex transform may overwrite `partial`, and so keep half as much in the
+/// cache. A device's failure there would leave nothing to fall back with.
+bool is_reusable(const Request& request, const Tensor& partial, const FftOptions& next) {
+  constexpr std::int64_t fewest_elements = 2048;
+  const Device* origin = data(partial).storage->origin;
+  const std::int64_t length = partial.shape()[next.axis];
+  return partial.numel() >= fewest_elements && next.n.value_or(length) == length &&
+         !is_recorded(request) && origin != nullptr && !origin->has_own_memory();
+}
+
 /// `kind` is the last axis's. That goes first, unless it leaves the complex numbers.
 Tensor transform_many(std::string_view op, tenon_fft_kind kind, const Tensor& x,
                       const FftnOptions& options) {
@@ -131,8 +141,12 @@ Tensor transform_many(std::string_view op, tenon_fft_kind kind, const Tensor& x,
   Tensor result = x;
   for (std::size_t done = 0; done < axes.size(); ++done) {
     const std::size_t k = kind == TENON_FFT_REAL_INVERSE ? done : axes.size() - 1 - done;
-    result =
-        transform(request, k + 1 == axes.size() ? kind : complex_kind, result, axes[k], nullptr);
+    const tenon_fft_kind step = k + 1 == axes.size() ? kind : complex_kind;
+    if (done > 0 && step == complex_kind && is_reusable(request, result, axes[k])) {
+      transform(request, step, result, axes[k], &result);
+    } else {
+      result = transform(request, step, result, axes[k], nullptr);
+    }
   }
   return result;
 }

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <tenon/distributions.hpp>
 #include <tenon/elementwise.hpp>
 #include <tenon/reductions.hpp>
@@ -15,6 +16,12 @@ void check_scale(const Composing& call, const Operand& scale) {
   }
 }
 
+void check_range(const Composing& call, bool is_valid) {
+  if (!is_valid) {
+    fail<ValueError>("{}: expected a finite range from low to high", call.op());
+  }
+}
+
 }  // namespace
 }  // namespace core
 
@@ -24,10 +31,14 @@ Tensor uniform(Generator& generator, Operand low, Operand high, const std::optio
                DType dtype) {
   const Composing call("uniform", TENON_SLOT_RANDOM, {low.tensor(), high.tensor()});
   const Shape drawn = core::drawn_shape(call, shape, {low, high});
-  const Tensor width = core::as_dtype(high, float64) - low;
-  if (!all(isfinite(width) & (width >= 0)).item<bool>()) {
-    core::fail<ValueError>("{}: expected a finite range from low to high", call.op());
+  if (low.tensor() == nullptr && high.tensor() == nullptr) {
+    const double width = high.scalar().as<double>() - low.scalar().as<double>();
+    core::check_range(call, std::isfinite(width) && width >= 0);
+    return asarray(asarray(rand(generator, drawn, dtype), core::working_dtype(dtype)) * width + low,
+                   dtype);
   }
+  const Tensor width = core::as_dtype(high, float64) - low;
+  core::check_range(call, all(isfinite(width) & (width >= 0)).item<bool>());
   Tensor unit = rand(generator, drawn, dtype);
   return asarray((std::move(unit) * asarray(width, core::working_dtype(dtype))) + low, dtype);
 }

@@ -25,6 +25,26 @@ Tensor checked_probabilities(const Composing& call, const Tensor& p, std::int64_
   return wide;
 }
 
+/// Keys this wide all but never tie.
+Tensor sorting_keys(Generator& generator, std::int64_t count) {
+  return randint(generator, 0, std::uint64_t{1} << 63U, {count});
+}
+
+/// At least `wanted` elements from the start of a permutation. Only the least keys need sorting.
+Tensor start_of_permutation(Generator& generator, std::int64_t count, std::int64_t wanted) {
+  constexpr std::int64_t fewest_keys = 512;
+  const Tensor keys = sorting_keys(generator, count);
+  const auto mean = static_cast<double>(wanted);
+  const double share = (mean + (3 * std::sqrt(mean))) / static_cast<double>(count);
+  if (count >= fewest_keys && share < 0.5) {
+    const Tensor least = flatnonzero(keys < static_cast<std::int64_t>(share * 0x1p63));
+    if (least.numel() >= wanted) {
+      return take(least, argsort(take(keys, least)));
+    }
+  }
+  return argsort(keys);
+}
+
 }  // namespace
 }  // namespace core
 
@@ -32,8 +52,7 @@ using core::Composing;
 
 Tensor permutation(Generator& generator, std::int64_t count) {
   const Composing call("permutation", TENON_SLOT_RANDOM, {});
-  // Keys this wide all but never tie.
-  return argsort(randint(generator, 0, std::uint64_t{1} << 63U, {count}));
+  return argsort(core::sorting_keys(generator, count));
 }
 
 Tensor permutation(Generator& generator, const Tensor& x, std::int64_t axis) {
@@ -58,7 +77,7 @@ Tensor choice(Generator& generator, std::int64_t count, const Shape& shape,
   if (!options.replace) {
     // The order in which exponential clocks with those rates ring.
     const Tensor order = p.defined() ? argsort(exponential(generator, 1.0, Shape{count}) / p)
-                                     : permutation(generator, count);
+                                     : core::start_of_permutation(generator, count, wanted);
     return reshape(copy(order[slice(0, wanted)]), shape);
   }
   if (!p.defined()) {

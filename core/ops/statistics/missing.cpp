@@ -15,14 +15,20 @@ Tensor nan_replaced(const Tensor& x, double neutral) {
   return is_inexact(x.dtype()) ? where(isnan(x), neutral, x) : x;
 }
 
+bool has_value(const Tensor& x, double value) {
+  if (x.numel() == 1 && !is_complex(x.dtype())) {
+    return x.item<double>() == value;
+  }
+  return any(x == value).item<bool>();
+}
+
 Tensor extreme_present(std::string_view op, Extreme extreme, double neutral, const Tensor& x,
                        const Axes& axes, bool keepdims) {
   const Composing call(op, TENON_SLOT_REDUCE, {&x});
   Tensor result = extreme(nan_replaced(x, neutral), axes, keepdims);
   // Only a slice that came to the neutral value may be all NaN. On a device, asking would mean
   // waiting.
-  if (!is_inexact(x.dtype()) ||
-      (result.device() == "cpu" && !any(result == neutral).item<bool>())) {
+  if (!is_inexact(x.dtype()) || (result.device() == "cpu" && !has_value(result, neutral))) {
     return result;
   }
   return where(all(isnan(x), axes, keepdims), not_a_number, result);

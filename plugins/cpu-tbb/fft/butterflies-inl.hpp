@@ -59,8 +59,53 @@ HWY_INLINE void transform_four(const P& a, const P& b, const P& c, const P& d, P
   y[3] = plus_i(even_difference, odd_difference);
 }
 
-template <int radix, class T, Source source>
-HWY_INLINE void even_butterfly(Operands<T, source> x, Results<T> y) {
+/// x exp(-2 pi i k / 16), for the k that a transform of 4 by 4 needs.
+template <class T, class P>
+HWY_INLINE P turned(const P& x, int k) {
+  constexpr T cosine = 0.92387953251128675613;
+  constexpr T sine = 0.38268343236508977173;
+  constexpr T root_half = std::numbers::sqrt2_v<T> / 2;
+  const auto all = [](T value) HWY_ATTR { return hn::Set(Tag<T>{}, value); };
+  switch (k) {
+    case 0:
+      return x;
+    case 1:
+      return x * P{all(cosine), all(-sine)};
+    case 2:
+      return minus_i(x, x) * all(root_half);
+    case 3:
+      return x * P{all(sine), all(-cosine)};
+    case 4:
+      return {x.im, hn::Neg(x.re)};
+    case 6:
+      return plus_i(x, x) * all(-root_half);
+    default:
+      return x * P{all(-cosine), all(sine)};
+  }
+}
+
+template <class T, class Inputs, class Outputs>
+HWY_INLINE void transform_sixteen(const Inputs& x, const Outputs& y) {
+  using P = Pack<Vector<T>>;
+  P columns[4][4];
+#pragma GCC unroll 4
+  for (int q = 0; q < 4; ++q) {
+    transform_four(x[q], x[q + 4], x[q + 8], x[q + 12], columns[q]);
+  }
+#pragma GCC unroll 4
+  for (int k = 0; k < 4; ++k) {
+    P bins[4];
+    transform_four(columns[0][k], turned<T>(columns[1][k], k), turned<T>(columns[2][k], 2 * k),
+                   turned<T>(columns[3][k], 3 * k), bins);
+#pragma GCC unroll 4
+    for (int q = 0; q < 4; ++q) {
+      y.set(k + (4 * q), bins[q]);
+    }
+  }
+}
+
+template <int radix, class T, class Inputs, class Outputs>
+HWY_INLINE void even_butterfly(const Inputs& x, const Outputs& y) {
   using P = Pack<Vector<T>>;
   if constexpr (radix == 2) {
     const P a = x[0];
@@ -74,6 +119,8 @@ HWY_INLINE void even_butterfly(Operands<T, source> x, Results<T> y) {
     for (int k = 0; k < 4; ++k) {
       y.set(k, bins[k]);
     }
+  } else if constexpr (radix == 16) {
+    transform_sixteen<T>(x, y);
   } else {
     P even[4];
     P odd[4];
@@ -179,7 +226,7 @@ HWY_INLINE void butterfly(Operands<T, source> x, const std::complex<T>* roots, i
   } else if constexpr (radix % 2 == 1) {
     odd_butterfly<radix>(x, roots, y);
   } else {
-    even_butterfly<radix>(x, y);
+    even_butterfly<radix, T>(x, y);
   }
 }
 

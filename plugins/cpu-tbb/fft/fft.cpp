@@ -12,11 +12,16 @@ namespace {
 
 /// Whether lines go side by side in tiles, rather than one at a time, which is slower for strided
 /// lines. The thread count has no say, since the two ways round differently.
+template <class T>
 bool prefers_tiles(std::int64_t length, std::int64_t line_count, bool strided, int lanes) {
+  const bool is_short = length < 256 && 2 * line_count > lanes;
+  if (!strided && !is_short && Strands<T>::suit(length, lanes)) {
+    return false;
+  }
   if (length <= 128) {
     return true;
   }
-  if (length <= 4096) {
+  if (length <= (strided ? 16384 : 4096)) {
     return 2 * line_count > lanes;
   }
   if (strided) {
@@ -53,7 +58,7 @@ void run(Device& device, const tenon_fft_params& params, const tenon_view& x, co
   const int lanes = kernels_for<T>(device.isa).lanes;
   const bool strided = plugin::extent(y, ~plugin::leading_axes(params.axis + 1)) > 1;
   const PlanKey key{params.length, batch.inverse ? y.dtype : x.dtype,
-                    prefers_tiles(extents.core_length(), lines.size(), strided, lanes)};
+                    prefers_tiles<T>(extents.core_length(), lines.size(), strided, lanes)};
   if (key.tiled) {
     run_cached<TilePlan<T>>(device, key, extents, batch);
   } else {

@@ -6,6 +6,7 @@
 #include <hwy/highway.h>
 
 #include "fft/passes-inl.hpp"
+#include "fft/strands-inl.hpp"
 #include "fft/transfer-inl.hpp"
 #include "fft/transform-inl.hpp"
 
@@ -22,6 +23,8 @@ constexpr Kernels<T> kernels{
     .multiply = multiply<T>,
     .untangle = untangle<T>,
     .hartley = hartley<T>,
+    .part_strands = part_strands<T>,
+    .join_strands = join_strands<T>,
     .modulate_line = modulate_line<T>,
     .untangle_line = untangle_line<T>,
 };

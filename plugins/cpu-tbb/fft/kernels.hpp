@@ -13,14 +13,13 @@
 
 namespace tenon::cpu::fourier {
 
-/// Wider vectors would double a tile, and push it out of the cache.
-inline constexpr int max_vector_bytes = 32;
+inline constexpr int max_vector_bytes = 64;
 
-/// How many tiles may be loaded or stored in one sweep.
-inline constexpr int max_tiles = 4;
+/// The tiles that are loaded or stored in one sweep hold so many bytes of scalars side by side.
+inline constexpr int sweep_bytes = 128;
 
-/// Lines in a tensor, which fill whole tiles: the last is repeated as needed. Distances are in
-/// scalars.
+/// Lines in a tensor. After `count` of them, the last is repeated to the end of its tile. Distances
+/// are in scalars.
 template <class T>
 struct Lines {
   T* data;
@@ -28,7 +27,8 @@ struct Lines {
   std::int64_t stride;
   int parts;  ///< The scalars in an element: 1 or 2.
   int count;
-  std::array<std::int64_t, max_tiles * max_vector_bytes / sizeof(float)> offsets;
+  std::array<std::int64_t, sweep_bytes / sizeof(T)> offsets;
+  bool prefetches = false;  ///< Whether to fetch the lines that lie next to these.
 };
 
 /// What a line's even and odd scalars are multiplied by: to scale it, and to conjugate it.
@@ -61,6 +61,14 @@ struct Kernels {
   void (*untangle)(T* tile, const Complex* factors, std::int64_t half);
   /// Half a spectrum to the `n` reals of the Hartley transform, for an odd n.
   void (*hartley)(const T* in, T* out, std::int64_t n);
+
+  /// A dense line to a tile of its strands, each of `length`. A `sign` of -1 conjugates it.
+  void (*part_strands)(const T* line, T sign, T* tile, std::int64_t length);
+  /// The strands' spectra to the line's, `lanes` bins at a time; the last of those overlap the
+  /// ones before. For each such step, `twiddles` has an element for strands 1 and up. Meanwhile it
+  /// fetches the `upcoming` input, and the memory after `line`.
+  void (*join_strands)(const T* tile, const T* twiddles, Gain<T> gain, T* line, std::int64_t length,
+                       const T* upcoming);
 
   /// out[j] = in[j] * factors[j] along one dense line, with `gain` applied to the factors.
   void (*modulate_line)(const T* in, const Complex* factors, Gain<T> gain, T* out,

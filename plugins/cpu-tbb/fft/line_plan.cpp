@@ -1,6 +1,7 @@
 #include "fft/line_plan.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "fft/roots.hpp"
 
@@ -44,20 +45,30 @@ struct Side {
   }
 };
 
+template <int parts, class T>
+void copy_elements(const Side<const T>& from, const Side<T>& to, std::int64_t line,
+                   std::int64_t begin, std::int64_t end) {
+  const T* source = from.data + (line * from.step);
+  T* target = to.data + (line * to.step);
+  const std::int64_t from_stride = from.stride;
+  const std::int64_t to_stride = to.stride;
+#pragma GCC unroll 4
+  for (std::int64_t j = begin; j < end; ++j) {
+    std::memcpy(target + (j * to_stride), source + (j * from_stride), parts * sizeof(T));
+  }
+}
+
 template <class T>
 void copy_lines(Device& device, Side<const T> from, Side<T> to, std::int64_t count) {
-  device.threads.parallel_for(from.length, elements_per_task,
-                              [=](std::int64_t begin, std::int64_t end) {
-                                for (std::int64_t j = begin; j < end; ++j) {
-                                  const T* source = from.data + (j * from.stride);
-                                  T* target = to.data + (j * to.stride);
-                                  for (std::int64_t line = 0; line < count;
-                                       ++line, source += from.step, target += to.step) {
-                                    target[0] = source[0];
-                                    target[from.parts - 1] = source[from.parts - 1];
-                                  }
-                                }
-                              });
+  constexpr std::int64_t stretch = 64;
+  const auto copy = from.parts == 1 ? copy_elements<1, T> : copy_elements<2, T>;
+  device.threads.parallel_for(from.length, pass_grain, [&](std::int64_t begin, std::int64_t end) {
+    for (; begin < end; begin += stretch) {
+      for (std::int64_t line = 0; line < count; ++line) {
+        copy(from, to, line, begin, std::min(begin + stretch, end));
+      }
+    }
+  });
 }
 
 /// As the kernel of that name, along a line.
@@ -76,21 +87,27 @@ void hartley(Device& device, const T* in, T* out, std::int64_t n) {
 
 template <class T>
 LinePlan<T>::LinePlan(Device& device, Extents extents)
-    : kernels_(kernels_for<T>(device.isa)),
-      extents_(extents),
-      split_(device, split_extents(extents)) {
+    : kernels_(kernels_for<T>(device.isa)), extents_(extents) {
+  const Extents smooth = split_extents(extents);
+  if (Strands<T>::suit(smooth.length, kernels_.lanes)) {
+    strands_.emplace(device, smooth.length);
+  } else {
+    split_.emplace(device, smooth);
+  }
   if (extents.paired()) {
     untangling_ = untangling_factors<T>(extents.length);
   }
   if (!splits_well(extents.core_length())) {
-    chirp_.emplace(extents.core_length(), extents.core_bins(),
-                   [&](T* filter, T scale) { split_.run(device, filter, filter, false, scale); });
+    chirp_.emplace(extents.core_length(), extents.core_bins(), [&](T* filter, T scale) {
+      transform_smooth(device, filter, filter, false, scale);
+    });
   }
 }
 
 template <class T>
 std::size_t LinePlan<T>::bytes() const {
-  return split_.bytes() + (chirp_ ? chirp_->bytes() : 0) + bytes_of(untangling_);
+  return (strands_ ? strands_->bytes() : 0) + (split_ ? split_->bytes() : 0) +
+         (chirp_ ? chirp_->bytes() : 0) + bytes_of(untangling_);
 }
 
 template <class T>
@@ -177,9 +194,19 @@ void LinePlan<T>::untangle(Device& device, const T* in, T* out, bool inverse) co
 }
 
 template <class T>
+void LinePlan<T>::transform_smooth(Device& device, const T* in, T* out, bool inverse,
+                                   T scale) const {
+  if (strands_) {
+    strands_->run(device, in, out, inverse, scale);
+  } else if (split_) {
+    split_->run(device, in, out, inverse, scale);
+  }
+}
+
+template <class T>
 void LinePlan<T>::transform_core(Device& device, const T* in, T* out, bool inverse, T scale) const {
   if (!chirp_) {
-    split_.run(device, in, out, inverse, scale);
+    transform_smooth(device, in, out, inverse, scale);
     return;
   }
   // The inverse is the same convolution with every table conjugated.
@@ -200,9 +227,9 @@ void LinePlan<T>::transform_core(Device& device, const T* in, T* out, bool inver
   }
   modulate(in, chirp_->factors.data(), work, n);
   std::fill(work + (2 * n), work + (2 * padded), T{0});
-  split_.run(device, work, work, inverse, 1);
+  transform_smooth(device, work, work, inverse, 1);
   modulate(work, chirp_->filter.data(), work, padded);
-  split_.run(device, work, work, !inverse, scale);
+  transform_smooth(device, work, work, !inverse, scale);
   modulate(work, chirp_->factors.data(), out, extents_.core_bins());
   if (extents_.odd_real()) {
     out[1] = 0;

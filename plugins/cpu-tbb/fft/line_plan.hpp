@@ -1,4 +1,4 @@
-// Lines that are too few to fill a tile, or too long for one, transformed one at a time.
+// Lines that are too few to fill a tile, or too long for one in the cache, one at a time.
 #pragma once
 
 #include <complex>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "fft/split.hpp"
+#include "fft/strands.hpp"
 
 namespace tenon::cpu::fourier {
 
@@ -24,11 +25,14 @@ class LinePlan final : public Plan {
                  std::int64_t count) const;
   void transform(Device& device, const T* in, T* out, bool inverse, T scale) const;
   void transform_core(Device& device, const T* in, T* out, bool inverse, T scale) const;
+  void transform_smooth(Device& device, const T* in, T* out, bool inverse, T scale) const;
   void untangle(Device& device, const T* in, T* out, bool inverse) const;
 
   const Kernels<T>& kernels_;
   Extents extents_;
-  Split<T> split_;  ///< Of the core's length, or of the chirp's.
+  // One of these two has the core's length, or the chirp's.
+  std::optional<Strands<T>> strands_;
+  std::optional<Split<T>> split_;
   std::optional<Chirp<T>> chirp_;
   std::vector<std::complex<T>> untangling_;
 };

@@ -8,6 +8,8 @@
 
 #include <hwy/highway.h>
 
+#include <utility>
+
 #include "fft/kernels.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -44,6 +46,44 @@ template <class T>
 HWY_INLINE void store_pack(const Pack<Vector<T>>& value, T* to) {
   hn::StoreU(value.re, Tag<T>{}, to);
   hn::StoreU(value.im, Tag<T>{}, to + lanes<T>);
+}
+
+template <class T>
+inline constexpr auto each_lane = std::make_integer_sequence<int, lanes<T>>{};
+
+// In memory the parts of complex numbers alternate, so that a pack is two vectors of pairs.
+
+template <class V, int... lane>
+HWY_INLINE Pack<V> from_pairs(V low, V high, std::integer_sequence<int, lane...> /*lanes*/) {
+  if constexpr (sizeof...(lane) == 1) {
+    return {low, high};
+  } else {
+    return {V{__builtin_shufflevector(low.raw, high.raw, (2 * lane)...)},
+            V{__builtin_shufflevector(low.raw, high.raw, (2 * lane) + 1 ...)}};
+  }
+}
+
+/// The first vector of pairs if `half` is 0, and the second if it is 1.
+template <int half, class V, int... lane>
+HWY_INLINE V to_pairs(const Pack<V>& value, std::integer_sequence<int, lane...> /*lanes*/) {
+  constexpr int count = sizeof...(lane);
+  if constexpr (count == 1) {
+    return half == 0 ? value.re : value.im;
+  } else {
+    return V{__builtin_shufflevector(value.re.raw, value.im.raw,
+                                     ((((half * count) + lane) / 2) + (lane % 2 * count))...)};
+  }
+}
+
+template <class T>
+HWY_INLINE Pack<Vector<T>> load_pairs(const T* from) {
+  return from_pairs(hn::LoadU(Tag<T>{}, from), hn::LoadU(Tag<T>{}, from + lanes<T>), each_lane<T>);
+}
+
+template <class T>
+HWY_INLINE void store_pairs(const Pack<Vector<T>>& value, T* to) {
+  hn::StoreU(to_pairs<0>(value, each_lane<T>), Tag<T>{}, to);
+  hn::StoreU(to_pairs<1>(value, each_lane<T>), Tag<T>{}, to + lanes<T>);
 }
 
 template <class T>

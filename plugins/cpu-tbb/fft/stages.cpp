@@ -18,8 +18,10 @@ std::vector<int> radices_of(std::int64_t n) {
   std::vector<int> radices;
   int twos = std::countr_zero(static_cast<std::uint64_t>(n));
   n >>= twos;
+  const bool leads = twos >= 4 && twos % 3 == 1;
+  twos -= leads ? 4 : 0;
   while (twos > 0) {
-    const int taken = twos == 4 ? 2 : std::min(twos, 3);
+    const int taken = std::min(twos, 3);
     radices.push_back(1 << taken);
     twos -= taken;
   }
@@ -29,6 +31,9 @@ std::vector<int> radices_of(std::int64_t n) {
     }
   }
   std::ranges::sort(radices, std::greater{});
+  if (leads) {
+    radices.insert(radices.begin(), leading_radix);
+  }
   return n == 1 ? radices : std::vector<int>{};
 }
 
@@ -36,7 +41,7 @@ std::vector<int> radices_of(std::int64_t n) {
 double cost_of(std::int64_t n) {
   double each = 0;
   for (const int radix : radices_of(n)) {
-    each += radix <= 8 ? 1.3 * std::log2(radix) : 3 + (0.5 * radix);
+    each += radix <= 8 || radix == leading_radix ? 1.3 * std::log2(radix) : 3 + (0.5 * radix);
   }
   return each * static_cast<double>(n);
 }
@@ -98,11 +103,21 @@ bool prefers_stages(std::int64_t n, std::int64_t bins) {
   return share * cost_of(n) <= (2 * cost_of(padded)) + (5 * static_cast<double>(padded));
 }
 
+bool has_small_factors(std::int64_t n) {
+  for (const int prime : {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31}) {
+    while (n % prime == 0) {
+      n /= prime;
+    }
+  }
+  return n == 1;
+}
+
 std::int64_t smooth_length(std::int64_t n) {
+  constexpr std::int64_t most_lanes = 16;
   auto best = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(n)));
   for (std::int64_t fives = 1; fives < best; fives *= 5) {
     for (std::int64_t odd = fives; odd < best; odd *= 3) {
-      std::int64_t candidate = odd;
+      std::int64_t candidate = odd * most_lanes;
       while (candidate < n) {
         candidate *= 2;
       }

@@ -10,6 +10,9 @@ namespace tenon::cpu::fourier {
 /// A length with a greater prime factor needs a `Chirp`.
 inline constexpr int max_radix = 127;
 
+/// This one serves only the first stage, which has no twiddles to keep in registers.
+inline constexpr int leading_radix = 16;
+
 /// Joins `radix` transforms of length `span` into one.
 template <class T>
 struct Stage {
@@ -32,7 +35,10 @@ struct Stages {
 /// Whether stages of length `n` exist and beat a chirp that gives the first `bins` bins.
 bool prefers_stages(std::int64_t n, std::int64_t bins);
 
-/// The least length of at least `n` whose factors are 2, 3 and 5.
+/// Whether every prime factor is small enough for stages to beat any chirp.
+bool has_small_factors(std::int64_t n);
+
+/// The least length of at least `n` whose factors are 2, 3 and 5, and that fills whole vectors.
 std::int64_t smooth_length(std::int64_t n);
 
 }  // namespace tenon::cpu::fourier

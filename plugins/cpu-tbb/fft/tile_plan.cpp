@@ -31,8 +31,8 @@ void take_lines(Walk<2>::Cursor& cursor, Walk<2>::Offsets steps, int count, int 
     from.offsets[line] = from.offsets[count - 1];
     to.offsets[line] = to.offsets[count - 1];
   }
-  from.count = line;
-  to.count = line;
+  from.count = count;
+  to.count = count;
 }
 
 }  // namespace
@@ -47,10 +47,10 @@ TilePlan<T>::TilePlan(Device& device, Extents extents)
     chirp_.emplace(extents.core_length(), extents.core_bins(), [&](T* filter, T scale) {
       const std::int64_t pitch = 2 * kernels_.lanes * stages_.length;
       const Scratch<T> tiles(device.pool, 2 * pitch);
-      kernels_.load({filter, stages_.length, 2, 2, kernels_.lanes, {}}, {1, 1}, tiles.data(), 0);
+      kernels_.load({filter, stages_.length, 2, 2, 1, {}}, {1, 1}, tiles.data(), 0);
       kernels_.transform(stages_, false, tiles.data(), tiles.data() + pitch);
-      kernels_.store({filter, stages_.length, 2, 2, kernels_.lanes, {}}, {scale, scale},
-                     tiles.data() + pitch, 0);
+      kernels_.store({filter, stages_.length, 2, 2, 1, {}}, {scale, scale}, tiles.data() + pitch,
+                     0);
     });
   }
 }
@@ -66,6 +66,7 @@ void TilePlan<T>::run(Device& device, const Batch<T>& batch) const {
   const std::int64_t tile_count = (batch.lines.size() + kernels_.lanes - 1) / kernels_.lanes;
   const std::int64_t per_thread = std::max<std::int64_t>(tile_count / device.threads.count(), 1);
   const bool grouped = extents_.length <= (batch.across() ? 16384 : 64);
+  const std::int64_t max_tiles = sweep_bytes / (kernels_.lanes * sizeof(T));
   const int tiles_at_once = grouped ? std::min<std::int64_t>(per_thread, max_tiles) : 1;
   const std::int64_t group = tiles_at_once * kernels_.lanes;
   const std::int64_t grain = group * (1 + (elements_per_task / (group * stages_.length)));
@@ -82,6 +83,10 @@ void TilePlan<T>::run_lines(Device& device, const Batch<T>& batch, std::int64_t 
   const auto [input, output] = extents_.sides(batch.inverse);
   Lines<const T> from{batch.input, input.length, batch.input_stride, input.parts, 0, {}};
   Lines<T> to{batch.output, output.length, batch.output_stride, output.parts, 0, {}};
+  constexpr std::int64_t cached_bytes = 1 << 20;
+  from.prefetches =
+      batch.lines.size() * extents_.length > cached_bytes / std::int64_t{2 * sizeof(T)};
+  to.prefetches = from.prefetches && batch.input != batch.output;
   const T sign = batch.inverse && !extents_.odd_real() ? -1 : 1;
   const T scale = extents_.paired() && !batch.inverse ? batch.scale / 2 : batch.scale;
 

@@ -11,8 +11,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace tenon::cpu::fourier::HWY_NAMESPACE {
 
-/// The lanes in 128 bits, within which shuffles are cheap. A vector is one such square's row, or
-/// two.
+/// The lanes in 128 bits, within which shuffles are cheap. A vector is a row of one such square,
+/// or of several.
 template <class T>
 inline constexpr int square = HWY_MIN(lanes<T>, int{16 / sizeof(T)});
 
@@ -44,6 +44,17 @@ HWY_INLINE Vector<T> amplified(Vector<T> value, T gain) {
 }
 
 template <class T>
+HWY_INLINE Pack<Vector<T>> amplified(const Pack<Vector<T>>& value, Gain<T> gain) {
+  return {amplified(value.re, gain.even), amplified(value.im, gain.odd)};
+}
+
+template <class T>
+HWY_INLINE void store_scaled(const Pack<Vector<T>>& value, Gain<T> gain, T* tile) {
+  store_pack({value.re * hn::Set(Tag<T>{}, gain.even), value.im * hn::Set(Tag<T>{}, gain.odd)},
+             tile);
+}
+
+template <class T>
 HWY_INLINE void move_scalar(const T* tensor, T gain, T* tile) {
   *tile = *tensor * gain;
 }
@@ -65,32 +76,46 @@ HWY_INLINE void move_reals(T* tensor, T gain, const T* tile) {
 
 template <class T>
 HWY_INLINE void move_pairs(const T* tensor, Gain<T> gain, T* tile) {
-  Vector<T> re;
-  Vector<T> im;
-  hn::LoadInterleaved2(Tag<T>{}, tensor, re, im);
-  store_pack({re * hn::Set(Tag<T>{}, gain.even), im * hn::Set(Tag<T>{}, gain.odd)}, tile);
+  store_scaled(load_pairs(tensor), gain, tile);
 }
 
 template <class T>
 HWY_INLINE void move_pairs(T* tensor, Gain<T> gain, const T* tile) {
-  const auto value = load_pack(tile);
-  hn::StoreInterleaved2(amplified(value.re, gain.even), amplified(value.im, gain.odd), Tag<T>{},
-                        tensor);
+  store_pairs(amplified(load_pack(tile), gain), tensor);
+}
+
+/// Each 128 bits come from a line of their own: the first, and then every `square`-th.
+template <class D, class T>
+HWY_INLINE hn::Vec<D> load_rows(D tag, const T* const* lines, std::int64_t at) {
+  if constexpr (hn::MaxLanes(D{}) == square<T>) {
+    return hn::LoadU(tag, *lines + at);
+  } else {
+    constexpr hn::Half<D> half;
+    return Combine(tag, load_rows(half, lines + hn::MaxLanes(half), at),
+                   load_rows(half, lines, at));
+  }
+}
+
+/// Leaves out the lanes from `used` on.
+template <class D, class T>
+HWY_INLINE void store_rows(hn::Vec<D> rows, D tag, T* const* lines, int used, std::int64_t at) {
+  if constexpr (hn::MaxLanes(D{}) > square<T>) {
+    constexpr hn::Half<D> half;
+    constexpr int skip = hn::MaxLanes(half);
+    store_rows(LowerHalf(half, rows), half, lines, used, at);
+    store_rows(UpperHalf(half, rows), half, lines + skip, used - skip, at);
+  } else if (used > 0) {
+    hn::StoreU(rows, tag, *lines + at);
+  }
 }
 
 template <class T>
-HWY_INLINE void move_squares(const T* const (&lines)[lanes<T>], std::int64_t at, Gain<T> gain,
-                             T* tile) {
-  const hn::CappedTag<T, square<T>> row;
+HWY_INLINE void move_squares(const T* const (&lines)[lanes<T>], int /*used*/, std::int64_t at,
+                             Gain<T> gain, T* tile) {
   Vector<T> rows[square<T>];
 #pragma GCC unroll 4
   for (int i = 0; i < square<T>; ++i) {
-    const auto low = hn::LoadU(row, lines[i] + at);
-    if constexpr (lanes<T> == square<T>) {
-      rows[i] = low;
-    } else {
-      rows[i] = Combine(Tag<T>{}, hn::LoadU(row, lines[i + square<T>] + at), low);
-    }
+    rows[i] = load_rows(Tag<T>{}, lines + i, at);
   }
   transpose<T>(rows);
 #pragma GCC unroll 4
@@ -101,9 +126,8 @@ HWY_INLINE void move_squares(const T* const (&lines)[lanes<T>], std::int64_t at,
 }
 
 template <class T>
-HWY_INLINE void move_squares(T* const (&lines)[lanes<T>], std::int64_t at, Gain<T> gain,
+HWY_INLINE void move_squares(T* const (&lines)[lanes<T>], int used, std::int64_t at, Gain<T> gain,
                              const T* tile) {
-  const hn::CappedTag<T, square<T>> row;
   Vector<T> rows[square<T>];
 #pragma GCC unroll 4
   for (int i = 0; i < square<T>; ++i) {
@@ -113,12 +137,7 @@ HWY_INLINE void move_squares(T* const (&lines)[lanes<T>], std::int64_t at, Gain<
   transpose<T>(rows);
 #pragma GCC unroll 4
   for (int i = 0; i < square<T>; ++i) {
-    if constexpr (lanes<T> == square<T>) {
-      hn::StoreU(rows[i], row, lines[i] + at);
-    } else {
-      hn::StoreU(LowerHalf(row, rows[i]), row, lines[i] + at);
-      hn::StoreU(UpperHalf(row, rows[i]), row, lines[i + square<T>] + at);
-    }
+    store_rows(rows[i], Tag<T>{}, lines + i, used - i, at);
   }
 }
 
@@ -129,10 +148,16 @@ void move_across(const Lines<Data>& lines, int first, int tile_count, Gain<T> ga
   const std::int64_t length = lines.length;
   const std::int64_t stride = lines.stride;
   const int parts = lines.parts;
+  const std::int64_t width = tile_count * parts * lanes<T>;
+  const bool prefetches = lines.prefetches;
   Data* const data = lines.data + lines.offsets[first];
   for (std::int64_t j = 0; j < length; ++j) {
     Data* row = data + (j * stride);
     Tile* element = tiles + (j * parts * lanes<T>);
+    // The processor does not foresee that the next sweep goes on along each of these rows.
+    for (int tile = 0; prefetches && tile < parts * tile_count; ++tile) {
+      __builtin_prefetch(row + width + (tile * lanes<T>), 0, 2);
+    }
     for (int tile = 0; tile < tile_count; ++tile) {
       if (parts == 2) {
         move_pairs(row + (tile * pack_size<T>), gain, element + (tile * pitch));
@@ -148,10 +173,11 @@ void move_across(const Lines<Data>& lines, int first, int tile_count, Gain<T> ga
 template <class T, class Data, class Tile>
 void move_along(const Lines<Data>& lines, int first, Gain<T> gain, Tile* tile) {
   Data* starts[lanes<T>];
-#pragma GCC unroll 8
+#pragma GCC unroll 4
   for (int lane = 0; lane < lanes<T>; ++lane) {
     starts[lane] = lines.data + lines.offsets[first + lane];
   }
+  const int used = std::min(lanes<T>, lines.count - first);
   const std::int64_t scalars = lines.length * lines.parts;
   std::int64_t s = 0;
   if constexpr (lanes<T> > 1) {
@@ -159,19 +185,107 @@ void move_along(const Lines<Data>& lines, int first, Gain<T> gain, Tile* tile) {
     if (dense || lines.parts == square<T>) {
       const std::int64_t step = dense ? square<T> : lines.stride;
       for (std::int64_t at = 0; s + square<T> <= scalars; s += square<T>, at += step) {
-        move_squares(starts, at, gain, tile + (s * lanes<T>));
+        move_squares(starts, used, at, gain, tile + (s * lanes<T>));
       }
     }
   }
+  // A load fills the idle lanes too, so that they hold no denormals to slow the arithmetic.
+  const int moved = std::is_const_v<Data> ? lanes<T> : used;
   for (; s < scalars; ++s) {
     const std::int64_t at = lines.parts == 1 ? s * lines.stride : (s / 2 * lines.stride) + (s % 2);
     const T factor = s % 2 == 0 ? gain.even : gain.odd;
 #pragma GCC unroll 8
-    for (int lane = 0; lane < lanes<T>; ++lane) {
+    for (int lane = 0; lane < moved; ++lane) {
       move_scalar(starts[lane] + at, factor, tile + (s * lanes<T>)+lane);
     }
   }
 }
+
+#if !HWY_MEM_OPS_MIGHT_FAULT
+
+/// Some of a tile's lines, which lie side by side.
+template <class T, class Data>
+struct Bundle {
+  Data* data;  ///< Where lane 0 would be.
+  hn::Mask<Tag<T>> scalars[2];
+};
+
+template <class T>
+HWY_INLINE void move_element(const Bundle<T, const T>* bundles, int count, std::int64_t at,
+                             int parts, Gain<T> gain, T* element) {
+  auto low = hn::Zero(Tag<T>{});
+  auto high = low;
+  for (const auto* bundle = bundles; bundle < bundles + count; ++bundle) {
+    low = hn::Or(low, hn::MaskedLoad(bundle->scalars[0], Tag<T>{}, bundle->data + at));
+    high = hn::Or(high, hn::MaskedLoad(bundle->scalars[1], Tag<T>{}, bundle->data + at + lanes<T>));
+  }
+  if (parts == 2) {
+    store_scaled(from_pairs(low, high, each_lane<T>), gain, element);
+  } else {
+    hn::StoreU(low * hn::Set(Tag<T>{}, gain.even), Tag<T>{}, element);
+  }
+}
+
+template <class T>
+HWY_INLINE void move_element(const Bundle<T, T>* bundles, int count, std::int64_t at, int parts,
+                             Gain<T> gain, const T* element) {
+  if (parts == 2) {
+    const auto value = amplified(load_pack(element), gain);
+    const auto low = to_pairs<0>(value, each_lane<T>);
+    const auto high = to_pairs<1>(value, each_lane<T>);
+    for (const auto* bundle = bundles; bundle < bundles + count; ++bundle) {
+      hn::BlendedStore(low, bundle->scalars[0], Tag<T>{}, bundle->data + at);
+      hn::BlendedStore(high, bundle->scalars[1], Tag<T>{}, bundle->data + at + lanes<T>);
+    }
+  } else {
+    const auto value = amplified(hn::LoadU(Tag<T>{}, element), gain.even);
+    for (const auto* bundle = bundles; bundle < bundles + count; ++bundle) {
+      hn::BlendedStore(value, bundle->scalars[0], Tag<T>{}, bundle->data + at);
+    }
+  }
+}
+
+/// One tile, through masks. False if its lines make too many bundles.
+template <class T, class Data, class Tile>
+bool move_bundles(const Lines<Data>& lines, int first, Gain<T> gain, Tile* tile) {
+  constexpr int most = lanes<T> / 4 + 1;
+  const std::int64_t* offsets = &lines.offsets[first];
+  const int parts = lines.parts;
+  Bundle<T, Data> bundles[most];
+  int count = 0;
+  const int used = std::min(lanes<T>, lines.count - first);
+  for (int begin = 0, end = 1; begin < used; begin = end++) {
+    if (count == most) {
+      return false;
+    }
+    while (end < used && offsets[end] == offsets[end - 1] + parts) {
+      ++end;
+    }
+    bundles[count].data = lines.data + offsets[begin] - (begin * parts);
+    for (int half = 0; half < 2; ++half) {
+      const auto before = [&](int lane) HWY_ATTR {
+        return hn::FirstN(Tag<T>{}, std::max((lane * parts) - (half * lanes<T>), 0));
+      };
+      bundles[count].scalars[half] = hn::AndNot(before(begin), before(end));
+    }
+    ++count;
+  }
+  const std::int64_t stride = lines.stride;
+  for (std::int64_t j = 0, length = lines.length; j < length; ++j) {
+    const Gain<T> factors = parts == 1 && j % 2 == 1 ? Gain<T>{gain.odd, gain.odd} : gain;
+    move_element(bundles, count, j * stride, parts, factors, tile + (j * parts * lanes<T>));
+  }
+  return true;
+}
+
+#else
+
+template <class T, class Data, class Tile>
+bool move_bundles(const Lines<Data>& /*lines*/, int /*first*/, Gain<T> /*gain*/, Tile* /*tile*/) {
+  return false;
+}
+
+#endif
 
 template <class T, class Data, class Tile>
 void move_lines(const Lines<Data>& lines, Gain<T> gain, Tile* tiles, std::int64_t pitch) {
@@ -186,7 +300,9 @@ void move_lines(const Lines<Data>& lines, Gain<T> gain, Tile* tiles, std::int64_
       move_across(lines, first, side_by_side, gain, tile, pitch);
       first += side_by_side * lanes<T>;
     } else {
-      move_along(lines, first, gain, tile);
+      if (lines.stride == lines.parts || !move_bundles(lines, first, gain, tile)) {
+        move_along(lines, first, gain, tile);
+      }
       first += lanes<T>;
     }
   }

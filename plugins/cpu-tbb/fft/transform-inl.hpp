@@ -77,7 +77,9 @@ HWY_INLINE void later_stage(const Stage<T>& stage, const Block<T>& block) {
 
 template <int radix, class T>
 HWY_NOINLINE void run_radix(const Stage<T>& stage, const Block<T>& block) {
-  if (stage.span > 1) {
+  if constexpr (radix == leading_radix) {
+    first_stage<radix, Source::plain>(stage, block);
+  } else if (stage.span > 1) {
     later_stage<radix>(stage, block);
   } else if (!block.real) {
     first_stage<radix, Source::plain>(stage, block);
@@ -101,6 +103,8 @@ void run_stage(const Stage<T>& stage, const Block<T>& block) {
       return run_radix<7>(stage, block);
     case 8:
       return run_radix<8>(stage, block);
+    case leading_radix:
+      return run_radix<leading_radix>(stage, block);
     default:
       return run_radix<any_radix>(stage, block);
   }

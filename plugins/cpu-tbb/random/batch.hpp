@@ -13,7 +13,7 @@ namespace tenon::cpu::random {
 struct Batch {
   static constexpr std::int64_t capacity = 256;
   /// The vector code works on up to this many blocks at once.
-  static constexpr std::int64_t group = 16;
+  static constexpr std::int64_t group = 32;
 
   alignas(64) std::array<std::uint64_t, capacity> positions;
   alignas(64) std::array<std::uint64_t, capacity> nonces;
@@ -25,8 +25,15 @@ struct Batch {
 
 inline constexpr std::int64_t block_bytes = 16;
 
-/// Writes `block_bytes` for each block, up to a whole group: floats of `dtype`, uniform or normal,
-/// or for uint64 the block's own words.
-void generate(const Isa& isa, const Batch& batch, DType dtype, bool normal, void* numbers);
+/// Floats, uniform or normal, or uint64 below `range`.
+struct Distribution {
+  DType dtype;
+  bool normal;
+  std::uint64_t range;  ///< 0 stands for 2^64.
+};
+
+/// Needs room for `block_bytes` for each block, up to a whole group. Floats fill it, and integers
+/// its first half.
+void generate(const Isa& isa, const Batch& batch, const Distribution& wanted, void* numbers);
 
 }  // namespace tenon::cpu::random

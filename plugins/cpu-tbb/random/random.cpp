@@ -14,13 +14,6 @@ constexpr std::uint64_t join(const std::uint32_t* words) {
   return words[0] | (std::uint64_t{words[1]} << 32U);
 }
 
-/// floor((low + 2^64 high) * range / 2^128), where a range of 0 stands for 2^64.
-constexpr std::uint64_t scale_to_range(std::uint64_t low, std::uint64_t high, std::uint64_t range) {
-  using Wide = __uint128_t;
-  const Wide product = (Wide{high} * range) + ((Wide{low} * range) >> 64U);
-  return range == 0 ? high : static_cast<std::uint64_t>(product >> 64U);
-}
-
 /// One call. Its blocks are numbered through all of its rows, one row for each stream.
 class Drawing {
  public:
@@ -42,11 +35,8 @@ class Drawing {
     for (std::int64_t first = begin; first < end; first += batch.size) {
       describe(batch, first, end);
       const bool in_place = batch.size % Batch::group == 0 && dtype_ == float64 && !has_gaps();
-      generate(isa_, batch, dtype_, normal_,
+      generate(isa_, batch, {dtype_, normal_, params_.range},
                in_place ? static_cast<void*>(output_ + (first * yield_)) : numbers.data());
-      for (std::int64_t i = 0; dtype_ == uint64 && i < batch.size; ++i) {
-        numbers[i] = scale_to_range(numbers[2 * i], numbers[(2 * i) + 1], params_.range);
-      }
       if (!in_place) {
         store(reinterpret_cast<const std::byte*>(numbers.data()), first, batch.size);
       }
@@ -62,11 +52,11 @@ class Drawing {
     const tenon_stream* stream = params_.streams + (first / row_blocks_);
     std::int64_t column = first % row_blocks_;
     batch.size = std::min(Batch::capacity, end - first);
-    batch.consecutive = row_blocks_ - column >= std::min(batch.size, 2 * Batch::group);
+    batch.consecutive = row_blocks_ - column >= std::min(batch.size, Batch::group);
     if (batch.consecutive) {
       batch.size = std::min(batch.size, row_blocks_ - column);
-    } else if (row_blocks_ > 2 * Batch::group) {
-      batch.size = std::min(batch.size, 2 * Batch::group);
+    } else if (row_blocks_ > Batch::group) {
+      batch.size = std::min(batch.size, Batch::group);
     }
     const std::int64_t entries = batch.consecutive ? 1 : batch.size;
     for (std::int64_t i = 0; i < entries; ++i) {

@@ -67,10 +67,24 @@ TEST_CASE("fft: every radix and Bluestein's algorithm are right in whole and par
 
 TEST_CASE("fft: a lone line is right whether it is split or convolved") {
   const Checker checker(cpu_isas());
-  for (const int n : {30, 128, 129, 131, 258, 262, 309, 393, 1001, 2048}) {
+  for (const int n : {30, 128, 129, 131, 258, 262, 309, 393, 720, 1000, 1001, 2048}) {
     checker.check({n}, 0);
     checker.check({n, 2}, 0);
   }
+}
+
+TEST_CASE("fft: a tile is right when its lines lie in several runs") {
+  const Checker checker(cpu_isas());
+  checker.check({5, 12, 7}, 1);
+  checker.check({3, 16, 21}, 1);
+}
+
+TEST_CASE("fft: several axes give the bits of one after another, and leave the input") {
+  const Use scope = use(strict("cpu-tbb"));
+  const Tensor x = signal({12, 20, 15}, complex128);
+  CHECK(identical(fftn(x), fft(fft(fft(x), {.axis = 1}), {.axis = 0})));
+  CHECK(identical(irfftn(x), irfft(ifft(ifft(x, {.axis = 0}), {.axis = 1}))));
+  CHECK(identical(x, signal({12, 20, 15}, complex128)));
 }
 
 TEST_CASE("fft: long lines are right when threads share them") {

@@ -19,6 +19,32 @@ TEST_CASE("uniforms come from the known answer of Philox4x32-10") {
   }
 }
 
+TEST_CASE("integers agree with reference for narrow and wide ranges") {
+  const std::int64_t high = GENERATE(7LL, 0xFFFF'FFFFLL, 0x1'0000'0000LL);
+  const auto draw_in = [&](const Runtime& runtime) {
+    const Use scope = use(runtime);
+    Generator generator = rng(6);
+    return randint(generator, 0, high, {1001});
+  };
+  const Tensor expected = draw_in(strict("reference"));
+  for (const std::string& isa : cpu_isas()) {
+    CAPTURE(high, isa);
+    CHECK(identical(draw_in(strict("cpu-tbb", {{"isa", isa}})), expected));
+  }
+}
+
+TEST_CASE("a choice without replacement is the start of a permutation") {
+  const Use scope = use(strict("cpu-tbb"));
+  const std::int64_t wanted = GENERATE(1, 50);
+  // For one pick, some of these seeds leave too few small keys, and everything is sorted.
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    Generator first = rng(seed);
+    Generator second = rng(seed);
+    CHECK(identical(choice(first, 600, {wanted}, {.replace = false}),
+                    permutation(second, 600)[slice(0, wanted)]));
+  }
+}
+
 TEST_CASE("normals agree with reference for long and short rows, with any threads") {
   const DType dtype = GENERATE(float32, float64);
   const Shape shape =

@@ -17,6 +17,67 @@ namespace tenon::cpu::map::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+template <class T>
+struct Finder {
+  using Tag = hn::ScalableTag<T>;
+  using V = hn::Vec<Tag>;
+
+  static constexpr std::int64_t lanes = hn::MaxLanes(Tag{});
+
+  static HWY_INLINE std::uint64_t matches(const T* from, V wanted) {
+    std::uint64_t bits = 0;
+    hn::StoreMaskBits(Tag{}, hn::LoadU(Tag{}, from) == wanted,
+                      reinterpret_cast<std::uint8_t*>(&bits));
+    return bits;
+  }
+
+  /// The first position of a number that the row holds. Since where it is cannot be foreseen, a
+  /// branch is taken only once for each word of matches.
+  static HWY_INLINE std::int64_t find(const T* row, std::int64_t length, T number) {
+    const V wanted = hn::Set(Tag{}, number);
+    std::int64_t start = 0;
+    std::uint64_t bits = 0;
+    for (; length - start >= 64; start += 64) {
+#pragma GCC unroll 8
+      for (int i = 0; i < 64; i += lanes) {
+        bits |= matches(row + start + i, wanted) << i;
+      }
+      if (bits != 0) {
+        return start + std::countr_zero(bits);
+      }
+    }
+    if (length < lanes) {
+      for (std::int64_t i = 0; i < length; ++i) {
+        bits |= static_cast<std::uint64_t>(row[i] == number) << i;
+      }
+      return std::countr_zero(bits);
+    }
+    const std::int64_t last = length - lanes;
+    start = std::min(start, last);
+    for (std::int64_t i = start; i < last; i += lanes) {
+      bits |= matches(row + i, wanted) << (i - start);
+    }
+    return start + std::countr_zero(bits | (matches(row + last, wanted) << (last - start)));
+  }
+
+  /// Where each row first holds its `wanted`, which may be NaN.
+  static HWY_FLATTEN HWY_NOINLINE void find_each(const T* wanted, std::int64_t* positions,
+                                                 const T* row, std::int64_t rows,
+                                                 std::int64_t length) {
+    for (std::int64_t number = 0; number < rows; ++number, row += length) {
+      std::int64_t position = 0;
+      if (HWY_LIKELY(!formula::isnan(wanted[number]))) {
+        position = find(row, length, wanted[number]);
+      } else {
+        while (!formula::isnan(row[position])) {
+          ++position;
+        }
+      }
+      positions[number] = position;
+    }
+  }
+};
+
 /// With `skips_nan`, a NaN counts as the infinity that cannot win.
 template <tenon_reduction kind, class T, bool skips_nan = false>
 struct Extremes {
@@ -29,7 +90,9 @@ struct Extremes {
   static constexpr T infinity = std::numeric_limits<T>::infinity();
   static constexpr T loser = Exact::is_min ? infinity : T(-infinity);
 
-  static HWY_INLINE T present(T x) { return skips_nan && formula::isnan(x) ? loser : x; }
+  static HWY_INLINE T present(T x) {
+    return !skips_nan || (Exact::is_min ? x < loser : x > loser) ? x : loser;
+  }
 
   HWY_INLINE T operator()(T x, T y) const { return Exact{}(present(x), present(y)); }
 
@@ -49,6 +112,26 @@ struct Extremes {
     }
   }
 
+  static HWY_INLINE V load(const T* from) {
+    const V x = hn::LoadU(Tag{}, from);
+    if constexpr (skips_nan) {
+      return hn::IfThenElse(hn::IsNaN(x), hn::Set(Tag{}, loser), x);
+    }
+    return x;
+  }
+
+  /// The kernel of two arrays, with `skips_nan`. Picking both ways settles the sign of a zero.
+  static void combine(void* result, const Operand* operands, std::int64_t count) {
+    const Operand first = operands[0];
+    const Operand second = operands[1];
+    for (std::int64_t i = 0; i < count; i += lanes) {
+      const V x = load(first.at<T>(i));
+      const V y = load(second.at<T>(i));
+      hn::StoreU(Exact::is_min ? hn::Or(pick(x, y), pick(y, x)) : hn::And(pick(x, y), pick(y, x)),
+                 Tag{}, static_cast<T*>(result) + i);
+    }
+  }
+
   /// What some vectors have shown, lane by lane.
   struct Seen {
     V best;
@@ -57,11 +140,9 @@ struct Extremes {
   };
 
   static HWY_INLINE Seen see(const T* from) {
-    V x = hn::LoadU(Tag{}, from);
+    const V x = load(from);
     auto nans = hn::FirstN(Tag{}, 0);
-    if constexpr (skips_nan) {
-      x = hn::IfThenElse(hn::IsNaN(x), hn::Set(Tag{}, loser), x);
-    } else if constexpr (is_float) {
+    if constexpr (is_float && !skips_nan) {
       nans = hn::IsNaN(x);
     }
     return {x, x, nans};
@@ -108,58 +189,12 @@ struct Extremes {
     }
   }
 
-  static HWY_INLINE std::uint64_t matches(const T* from, V wanted) {
-    std::uint64_t bits = 0;
-    hn::StoreMaskBits(Tag{}, hn::LoadU(Tag{}, from) == wanted,
-                      reinterpret_cast<std::uint8_t*>(&bits));
-    return bits;
-  }
-
-  /// The first position of a number that the row holds. Since where it is cannot be foreseen, a
-  /// branch is taken only once for each word of matches.
-  static HWY_INLINE std::int64_t find(const T* row, std::int64_t length, T number) {
-    const V wanted = hn::Set(Tag{}, number);
-    std::int64_t start = 0;
-    std::uint64_t bits = 0;
-    for (; length - start >= 64; start += 64) {
-#pragma GCC unroll 8
-      for (int i = 0; i < 64; i += lanes) {
-        bits |= matches(row + start + i, wanted) << i;
-      }
-      if (bits != 0) {
-        return start + std::countr_zero(bits);
-      }
-    }
-    if (length < lanes) {
-      for (std::int64_t i = 0; i < length; ++i) {
-        bits |= static_cast<std::uint64_t>(row[i] == number) << i;
-      }
-      return std::countr_zero(bits);
-    }
-    const std::int64_t last = length - lanes;
-    start = std::min(start, last);
-    for (std::int64_t i = start; i < last; i += lanes) {
-      bits |= matches(row + i, wanted) << (i - start);
-    }
-    return start + std::countr_zero(bits | (matches(row + last, wanted) << (last - start)));
-  }
-
-  static HWY_FLATTEN void locate_rows(void* results, std::int64_t* positions, const void* values,
-                                      std::int64_t rows, std::int64_t length) {
+  static void locate_rows(void* results, std::int64_t* positions, const void* values,
+                          std::int64_t rows, std::int64_t length) {
     reduce_rows(results, values, rows, length);
-    const T* row = static_cast<const T*>(values);
-    for (std::int64_t number = 0; number < rows; ++number, row += length) {
-      const T best = static_cast<const T*>(results)[number];
-      std::int64_t position = 0;
-      if (HWY_LIKELY(!formula::isnan(best))) {
-        position = find(row, length, best);
-      } else {
-        while (!formula::isnan(row[position])) {
-          ++position;
-        }
-      }
-      positions[number] = position;
-    }
+    using Alike = std::conditional_t<is_float, T, hwy::MakeUnsigned<T>>;
+    Finder<Alike>::find_each(static_cast<const Alike*>(results), positions,
+                             static_cast<const Alike*>(values), rows, length);
   }
 };
 

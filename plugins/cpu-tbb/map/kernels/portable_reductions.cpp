@@ -1,4 +1,6 @@
 // The reduction kernels of every dtype, for the baseline instruction set.
+#include <cstring>
+
 #include "map/kernels/reduction_loops-inl.hpp"
 
 namespace tenon::cpu::map {
@@ -57,9 +59,13 @@ void keep_extremes(void* result, const Operand* operands, std::int64_t count) {
   const Operand first = operands[0];
   const Operand second = operands[1];
   for (std::int64_t i = 0; i < count; ++i) {
-    const T holder = *first.at<T>(i);
-    const T challenger = *second.at<T>(i);
-    static_cast<T*>(result)[i] = loops::upsets<Extreme>(challenger, holder) ? challenger : holder;
+    const T* winner = first.at<T>(i);
+    const T* challenger = second.at<T>(i);
+    if (HWY_UNLIKELY(!loops::trails<Extreme>(*challenger, *winner)) &&
+        loops::beats<Extreme>(*challenger, *winner)) {
+      winner = challenger;
+    }
+    std::memmove(static_cast<T*>(result) + i, winner, sizeof(T));
   }
 }
 

@@ -79,16 +79,15 @@ HWY_INLINE bool beats(T challenger, T holder) {
   return !formula::either(Extreme::holds(holder, challenger), formula::isnan(holder));
 }
 
-/// The same with branches, for where it is rarely so.
+/// A quick test that `beats` is false. It misses only ties and NaN.
 template <class Extreme, class T>
-HWY_INLINE bool upsets(T challenger, T holder) {
+HWY_INLINE bool trails(T challenger, T holder) {
   if constexpr (is_complex_v<T>) {
-    const bool trails =
-        Extreme::is_min ? challenger.real() > holder.real() : challenger.real() < holder.real();
-    return HWY_UNLIKELY(!trails || std::isnan(challenger.imag())) &&
-           beats<Extreme>(challenger, holder);
+    return (Extreme::is_min ? challenger.real() > holder.real()
+                            : challenger.real() < holder.real()) &&
+           !std::isnan(challenger.imag());
   } else {
-    return HWY_UNLIKELY(!Extreme::holds(holder, challenger)) && !formula::isnan(holder);
+    return Extreme::holds(holder, challenger);
   }
 }
 
@@ -98,9 +97,12 @@ HWY_INLINE std::int64_t challenge_line(T& best, const T* values, std::int64_t le
                                        std::int64_t stride) {
   T holder = best;
   std::int64_t winner = -1;
-#pragma GCC unroll 2
-  for (std::int64_t i = 0; i < length; ++i) {
-    if (upsets<Extreme>(values[i * stride], holder)) {
+  for (std::int64_t i = 0; i < length && !formula::isnan(holder); ++i) {
+    // In a loop of its own, the test stays a branch, and does not wait for the one before.
+    while (i + 1 < length && trails<Extreme>(values[i * stride], holder)) {
+      ++i;
+    }
+    if (beats<Extreme>(values[i * stride], holder)) {
       holder = values[i * stride];
       winner = i;
     }

@@ -37,6 +37,15 @@ HWY_INLINE hn::Vec<D> load_terms(D tag, const T* from) {
   return squares ? x * x : x;
 }
 
+/// The processor foresees reads in order, but not those that go to and fro in a block. So while
+/// one block is summed, the next is fetched in order.
+template <class T>
+HWY_INLINE void prefetch(const T* from, std::int64_t count) {
+  for (std::int64_t i = 0; i < count; i += 64 / sizeof(T)) {
+    __builtin_prefetch(from + i, 0, 2);
+  }
+}
+
 // ---- Down columns ----
 
 /// Narrower vectors take the columns that are left.
@@ -44,7 +53,12 @@ template <class T, bool squares, int width = lanes<T>>
 HWY_FLATTEN void sum_scalar_columns(T* results, const T* values, std::int64_t rows,
                                     std::int64_t columns, std::int64_t pitch) {
   const hn::CappedTag<T, width> tag;
+  const bool prefetches = width == lanes<T> && pitch == columns && columns >= 4 * width;
+  const T* ahead = values + (rows * pitch);
   for (; columns >= width; columns -= width, values += width, results += width) {
+    if (prefetches) {
+      prefetch(std::exchange(ahead, ahead + (rows * width)), rows * width);
+    }
     const auto leaf = [&](std::int64_t row)
                           HWY_ATTR { return load_terms<squares>(tag, values + (row * pitch)); };
     hn::StoreU(pairwise<8, Add>(leaf, rows), tag, results);
@@ -138,19 +152,23 @@ struct RowSums {
                                               std::int64_t length) {
     const std::int64_t pitch = parts * length;
     const Rows<T, squares> source(values, rows * pitch);
+    std::array<std::int64_t, width> offsets;
+    for (std::int64_t k = 0; k < width; ++k) {
+      offsets[k] = k * pitch;
+    }
     for (std::int64_t first = 0; first < rows; first += width) {
       const std::int64_t count = std::min(width, rows - first);
+      std::fill(offsets.begin() + count, offsets.end(), 0);
       const auto leaf = [&](std::int64_t piece) HWY_ATTR {
         const std::int64_t start = (first * pitch) + (piece * lanes<T>);
         const std::int64_t rest = pitch - (piece * lanes<T>);
         const auto wanted = hn::FirstN(Tag<T>{}, std::min<std::int64_t>(rest, lanes<T>));
-        if (count == width) {
-          return sum_each<T, parts>(
-              [&](int k) HWY_ATTR { return source.load(start + (k * pitch), wanted); });
+        if (length > width) {
+          prefetch(values + ((first + (2 * width)) * pitch) + (piece * width * lanes<T>),
+                   width * lanes<T>);
         }
-        return sum_each<T, parts>([&](int k) HWY_ATTR {
-          return source.load(start + (k < count ? k * pitch : 0), wanted);
-        });
+        return sum_each<T, parts>([&](int k)
+                                      HWY_ATTR { return source.load(start + offsets[k], wanted); });
       };
       const Vector<T> totals = pairwise<1, Add>(leaf, pieces(length, width));
       if (count == width) {

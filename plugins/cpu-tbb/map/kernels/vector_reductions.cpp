@@ -35,7 +35,7 @@ void add_extreme(Kernels& kernels, DType dtype) {
   if constexpr (std::is_floating_point_v<T>) {
     Reduction& skipping = kernels.reduction(kind, dtype, Prelude::skip_nan) = plain;
     skipping.reduce_rows = Extremes<kind, T, true>::reduce_rows;
-    skipping.combine.kernel = by_chunks<Extremes<kind, T, true>, T>;
+    skipping.combine.kernel = Extremes<kind, T, true>::combine;
   }
 }
 
