@@ -66,9 +66,9 @@ struct Kernels {
   void (*part_strands)(const T* line, T sign, T* tile, std::int64_t length);
   /// The strands' spectra to the line's, `lanes` bins at a time; the last of those overlap the
   /// ones before. For each such step, `twiddles` has an element for strands 1 and up. Meanwhile it
-  /// fetches the `upcoming` input, and the memory after `line`.
+  /// fetches the `upcoming` input. If it `streams`, its stores pass by the cache.
   void (*join_strands)(const T* tile, const T* twiddles, Gain<T> gain, T* line, std::int64_t length,
-                       const T* upcoming);
+                       const T* upcoming, bool streams);
 
   /// out[j] = in[j] * factors[j] along one dense line, with `gain` applied to the factors.
   void (*modulate_line)(const T* in, const Complex* factors, Gain<T> gain, T* out,

@@ -110,19 +110,38 @@ std::size_t LinePlan<T>::bytes() const {
          (chirp_ ? chirp_->bytes() : 0) + bytes_of(untangling_);
 }
 
+/// Whether the lines go straight to an output that the cache would not keep. Then it need not be
+/// fetched just to be overwritten.
+template <class T>
+bool LinePlan<T>::streams(const Batch<T>& batch) const {
+  constexpr std::int64_t fewest_elements = (12 << 20) / (2 * sizeof(T));
+  return !chirp_ && !extents_.real && batch.input_stride == 2 && batch.output_stride == 2 &&
+         batch.input != batch.output && batch.lines.size() * extents_.length >= fewest_elements;
+}
+
 template <class T>
 void LinePlan<T>::run(Device& device, const Batch<T>& batch) const {
   const Walk<2>::Offsets steps = batch.lines.inner_strides();
   const std::int64_t group = batch.across() ? strided_group : 1;
   const std::int64_t grain = group * (1 + (elements_per_task / (group * extents_.length)));
+  const Strands<T>* streaming = strands_ && streams(batch) ? &*strands_ : nullptr;
   const auto run_lines = [&](const Walk<2>::Offsets& offsets, std::int64_t count) {
-    for (std::int64_t first = 0; first < count; first += group) {
-      run_group(device, batch, batch.input + offsets[0] + (first * steps[0]),
-                batch.output + offsets[1] + (first * steps[1]), std::min(group, count - first));
+    const T* in = batch.input + offsets[0];
+    T* out = batch.output + offsets[1];
+    for (std::int64_t line = 0; streaming != nullptr && line < count; ++line) {
+      streaming->run(device, in + (line * steps[0]), out + (line * steps[1]), batch.inverse,
+                     batch.scale, true);
+    }
+    for (std::int64_t first = 0; streaming == nullptr && first < count; first += group) {
+      run_group(device, batch, in + (first * steps[0]), out + (first * steps[1]),
+                std::min(group, count - first));
     }
   };
   device.threads.parallel_for(batch.lines.size(), grain, [&](std::int64_t begin, std::int64_t end) {
     batch.lines.for_each_run(begin, end, run_lines);
+    if (streaming != nullptr) {
+      Strands<T>::flush();
+    }
   });
 }
 

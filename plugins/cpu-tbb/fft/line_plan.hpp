@@ -21,6 +21,7 @@ class LinePlan final : public Plan {
   [[nodiscard]] std::size_t bytes() const override;
 
  private:
+  [[nodiscard]] bool streams(const Batch<T>& batch) const;
   void run_group(Device& device, const Batch<T>& batch, const T* in, T* out,
                  std::int64_t count) const;
   void transform(Device& device, const T* in, T* out, bool inverse, T scale) const;

@@ -62,22 +62,30 @@ struct LineBins {
   T* data;
   std::int64_t stride;
   Gain<T> gain;
+  bool streams;
 
   HWY_INLINE void set(int k, const Pack<Vector<T>>& value) const {
-    store_pairs(amplified(value, gain), data + (k * stride));
+    const auto bins = amplified(value, gain);
+    const auto low = to_pairs<0>(bins, each_lane<T>);
+    const auto high = to_pairs<1>(bins, each_lane<T>);
+    if (streams) {
+      hn::Stream(low, Tag<T>{}, data + (k * stride));
+      hn::Stream(high, Tag<T>{}, data + (k * stride) + lanes<T>);
+    } else {
+      store_pack({low, high}, data + (k * stride));
+    }
   }
 };
 
 template <class T>
 void join_strands(const T* tile, const T* twiddles, Gain<T> gain, T* line, std::int64_t length,
-                  const T* upcoming) {
+                  const T* upcoming, bool streams) {
   if constexpr (lanes<T> > 1) {
     for (std::int64_t next = 0; next < length; next += lanes<T>) {
       const std::int64_t first = std::min(next, length - lanes<T>);
 #pragma GCC unroll 32
       for (std::int64_t at = 0; at < lanes<T> * pack_size<T>; at += 64 / sizeof(T)) {
         __builtin_prefetch(upcoming + (first * pack_size<T>)+at, 0, 2);
-        __builtin_prefetch(line + ((length + first) * pack_size<T>)+at, 0, 2);
       }
       StrandBins<T> bins;
 #pragma GCC unroll 16
@@ -89,7 +97,7 @@ void join_strands(const T* tile, const T* twiddles, Gain<T> gain, T* line, std::
       transpose_whole<T>(bins.re);
       transpose_whole<T>(bins.im);
       bins.twiddles = twiddles + (2 * next * (lanes<T> - 1));
-      even_butterfly<lanes<T>, T>(bins, LineBins<T>{line + (2 * first), 2 * length, gain});
+      even_butterfly<lanes<T>, T>(bins, LineBins<T>{line + (2 * first), 2 * length, gain, streams});
     }
   }
 }

@@ -1,5 +1,7 @@
 #include "fft/strands.hpp"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 
 #include "fft/roots.hpp"
@@ -40,18 +42,28 @@ std::size_t Strands<T>::bytes() const {
 }
 
 template <class T>
-void Strands<T>::run(Device& device, const T* in, T* out, bool inverse, T scale) const {
+void Strands<T>::run(Device& device, const T* in, T* out, bool inverse, T scale,
+                     bool streams) const {
   const std::int64_t size = 2 * kernels_.lanes * stages_.length;
   // The gap keeps the two tiles' elements out of each other's cache sets.
   constexpr std::int64_t gap = 1024 / sizeof(T);
   map::Workspace workspace(device.pool, ((2 * size) + gap) * sizeof(T));
   T* const samples = reinterpret_cast<T*>(workspace.data());
   T* const spectra = samples + size + gap;
+  // Only whole cache lines stream well.
+  const bool is_aligned =
+      (reinterpret_cast<std::uintptr_t>(out) | (2 * stages_.length * sizeof(T))) % 64 == 0;
   const T sign = inverse ? -1 : 1;
   kernels_.part_strands(in, sign, samples, stages_.length);
   kernels_.transform(stages_, false, samples, spectra);
   kernels_.join_strands(spectra, reinterpret_cast<const T*>(twiddles_.data()),
-                        {scale, sign * scale}, out, stages_.length, in + size);
+                        {scale, sign * scale}, out, stages_.length, in + size,
+                        streams && is_aligned);
+}
+
+template <class T>
+void Strands<T>::flush() {
+  hwy::FlushStream();
 }
 
 template class Strands<float>;

@@ -1,7 +1,9 @@
 // A line that fits in the cache, as one tile: lane l holds elements l, l + lanes, and so on.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <vector>
 
 #include "device/device.hpp"
 #include "fft/kernels.hpp"
@@ -15,8 +17,10 @@ class Strands {
 
   Strands(Device& device, std::int64_t n);
 
-  /// Both lines are dense, and may be the same.
-  void run(Device& device, const T* in, T* out, bool inverse, T scale) const;
+  /// Both lines are dense, and may be the same. If it `streams`, the output may pass by the cache,
+  /// and other threads see it only after `flush`.
+  void run(Device& device, const T* in, T* out, bool inverse, T scale, bool streams = false) const;
+  static void flush();
 
   [[nodiscard]] std::size_t bytes() const;
 

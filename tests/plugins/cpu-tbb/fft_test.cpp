@@ -95,6 +95,17 @@ TEST_CASE("fft: long lines are right when threads share them") {
   checker.check({3, 4200, 6}, 1);
 }
 
+TEST_CASE("fft: a batch too large for the cache gives each line the bits that it gets alone") {
+  const std::int64_t n = GENERATE(512, 1000);
+  for (const std::string& isa : cpu_isas()) {
+    CAPTURE(n, isa);
+    const Use scope = use(strict("cpu-tbb", {{"isa", isa}, {"threads", "2"}}));
+    const Tensor line = signal({n}, complex128);
+    const Tensor spectra = fft(broadcast_to(line, {800'000 / n, n}));
+    CHECK(all(spectra == fft(line)).item<bool>());
+  }
+}
+
 TEST_CASE("fft: an impulse gives the roots of unity to a few ulps") {
   const std::int64_t n = GENERATE(1000, 1 << 21);
   const Use scope = use(strict("cpu-tbb"));
