@@ -24,6 +24,9 @@ else()
   add_subdirectory(openblas)
 endif()
 
+# Otherwise GCC vectorises no conversion to an integer that has a condition. Values do not change.
+set_source_files_properties(map/kernels/vector_casts.cpp
+                            PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 # The loops of these kernels take a cycle or two, and half as long again across a cache line.
 set_source_files_properties(map/kernels/vector_complex.cpp map/kernels/vector_functions.cpp
                             PROPERTIES COMPILE_OPTIONS -falign-loops=64)

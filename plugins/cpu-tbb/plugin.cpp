@@ -12,6 +12,7 @@
 #include "fft/fft.hpp"
 #include "linalg/factorings.hpp"
 #include "linalg/linalg.hpp"
+#include "map/join.hpp"
 #include "map/map.hpp"
 #include "order/order.hpp"
 #include "random/random.hpp"
@@ -79,6 +80,8 @@ constexpr tenon_plugin make_table() {
   table.repeat = kernel<Device, repeat>;
   table.interp = kernel<Device, interp>;
   table.convolve = kernel<Device, convolve>;
+  table.concatenate = kernel<Device, map::join>;
+  table.stack = kernel<Device, map::join>;
   table.map = kernel<Device, map::run>;
   table.randn = kernel<Device, random::draw>;
   table.random = kernel<Device, random::draw>;

@@ -1,6 +1,7 @@
 #include "map/evaluator.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "map/kernels/strided.hpp"
 
@@ -66,25 +67,73 @@ void Evaluator::load(const Leaf& leaf, Stage& stage, const Tile& tile) {
   } else {
     if (is_new) {
       Transfer transfer = tiling_.transfer(box, packed_track, leaf.track);
-      copy(transfer, buffer, source, leaf.itemsize);
+      copy(transfer, buffer, source, leaf.itemsize, kernels_.moves(leaf.itemsize));
     }
     const std::int64_t position = by_panel ? tiling_.position_in(box, tile) : 0;
     place = {buffer + (position * leaf.itemsize), Operand::dense, leaf.itemsize};
   }
 }
 
-void Evaluator::run_block(std::byte* target, std::int64_t start, std::int64_t count) {
-  const auto steps = program_.steps();
+void Evaluator::run_steps(std::span<const Step> steps, std::int64_t start, std::int64_t skipped,
+                          std::int64_t count) const {
+  const auto address = [&](std::uint8_t value, DType dtype) {
+    const Place& place = places_[value];
+    const std::byte* data = place.data + (start * place.advance);
+    return skipped == 0 ? data : data + ((skipped & place.mask) * itemsize(dtype));
+  };
   for (const Step& step : steps) {
+    const Operation& operation = *step.operation;
     std::array<Operand, 3> operands;
-    for (int k = 0; k < step.operation->arity; ++k) {
-      const Place& place = places_[step.operands[k]];
-      operands[k] = {place.data + (start * place.advance), place.mask};
+    for (int k = 0; k < operation.arity; ++k) {
+      operands[k] = {address(step.operands[k], operation.operands[k]),
+                     places_[step.operands[k]].mask};
     }
-    std::byte* result =
-        &step == &steps.back() ? target : memory_ + (step.register_number * register_bytes_);
-    kernels_.apply(*step.operation, result, operands.data(), count);
+    kernels_.apply(operation, const_cast<std::byte*>(address(step.value, operation.result)),
+                   operands.data(), count - skipped);
   }
+}
+
+std::int64_t Evaluator::run_chain(const Chain& chain, std::int64_t start,
+                                  std::int64_t count) const {
+  constexpr std::int64_t prefetch_distance = 2048;
+  const int shift = std::countr_zero(
+      static_cast<std::uint64_t>(itemsize(program_.steps()[chain.first_step].operation->result)));
+  const std::int64_t bytes = (count << shift) & -chain.kernel->strip_bytes;
+  std::array<Link, 2 * Chains::max_links> links;
+  std::size_t length = 0;
+  const Traffic traffic = program_.traffic();
+  for (const PlannedLink& link : program_.chains().links(chain)) {
+    static constexpr std::array<std::array<Source, 2>, 2> sources{
+        {{Source::uniform, Source::dense}, {Source::uniform_real, Source::dense_real}}};
+    const Place& place = places_[link.value];
+    const std::byte* data = place.data + (start * place.advance);
+    if (traffic != Traffic::cached && place.advance != 0 && !link.is_real &&
+        link.action != Action::store) {
+      links[length++] = {Action::prefetch, Source::dense, data + prefetch_distance};
+    }
+    links[length++] = {link.action, sources[link.is_real ? 1 : 0][place.mask & 1], data};
+  }
+  if (Link& last = links[length - 1]; traffic == Traffic::streamed &&
+                                      chain.end_step == program_.steps().size() &&
+                                      reinterpret_cast<std::uintptr_t>(last.data) % 64 == 0) {
+    last.action = Action::stream;
+  }
+  chain.kernel->run({links.data(), length}, bytes);
+  return bytes >> shift;
+}
+
+void Evaluator::run_block(std::int64_t start, std::int64_t count) const {
+  const std::span<const Step> steps = program_.steps();
+  std::size_t next = 0;
+  for (const Chain& chain : program_.chains().all()) {
+    run_steps(steps.subspan(next, chain.first_step - next), start, 0, count);
+    if (const std::int64_t done = run_chain(chain, start, count); done < count) {
+      run_steps(steps.subspan(chain.first_step, chain.end_step - chain.first_step), start, done,
+                count);
+    }
+    next = chain.end_step;
+  }
+  run_steps(steps.subspan(next), start, 0, count);
 }
 
 const std::byte* Evaluator::evaluate(const Tile& tile, std::byte* target) {
@@ -97,9 +146,9 @@ const std::byte* Evaluator::evaluate(const Tile& tile, std::byte* target) {
   if (program_.steps().empty()) {
     return places_[0].data;
   }
-  const std::int64_t itemsize = program_.result_itemsize();
+  places_[program_.steps().back().value] = {target, Operand::dense, program_.result_itemsize()};
   for (std::int64_t start = 0; start < tile.size; start += block_) {
-    run_block(target + (start * itemsize), start, std::min(block_, tile.size - start));
+    run_block(start, std::min(block_, tile.size - start));
   }
   return target;
 }

@@ -41,9 +41,15 @@ class Evaluator {
 
   std::int64_t plan_memory();
   void load(const Leaf& leaf, Stage& stage, const Tile& tile);
-  void run_block(std::byte* target, std::int64_t start, std::int64_t count);
+  /// These run the block of `count` elements at `start`, in the present tile.
+  void run_block(std::int64_t start, std::int64_t count) const;
+  void run_steps(std::span<const Step> steps, std::int64_t start, std::int64_t skipped,
+                 std::int64_t count) const;
+  /// Returns how many elements it has done: those in whole strips.
+  [[nodiscard]] std::int64_t run_chain(const Chain& chain, std::int64_t start,
+                                       std::int64_t count) const;
 
-  const Kernels& kernels_;
+  Kernels& kernels_;
   const Program& program_;
   const Tiling& tiling_;
   const Tiling* panels_;

@@ -5,50 +5,19 @@
 #include <tenon/plugin/guard.hpp>
 #include <tenon/plugin/view.hpp>
 
+#include "map/direct.hpp"
 #include "map/evaluator.hpp"
 #include "map/reduce.hpp"
 
 namespace tenon::cpu::map {
 namespace {
 
-bool is_uniform(const tenon_view& view) {
-  return std::all_of(view.strides, view.strides + view.rank,
-                     [](std::int64_t stride) { return stride == 0; });
-}
-
-/// Runs a small call of one op on dense inputs and scalars, with no plan at all. False for others.
-bool run_directly(Device& device, const tenon_call& call) {
-  const tenon_map_params& params = *call.params.map;
-  const tenon_view& output = *call.outputs[0];
-  const int last = params.instruction_count - 1;
-  const tenon_instruction& instruction = params.instructions[last];
-  if (instruction.op <= TENON_OP_INDEX || !plugin::is_dense(output)) {
-    return false;
-  }
-  const Operation& operation = device.map_kernels.operation(params.instructions, last);
-  const std::int64_t count = tenon_view_numel(&output);
-  if (count > task_cost / operation.cost / 4) {
-    return false;
-  }
-  std::array<Operand, 3> operands;
-  alignas(64) std::array<std::array<std::byte, chunk * max_itemsize>, 3> scalars;
-  for (int k = 0; k < operation.arity; ++k) {
-    const tenon_instruction& source = params.instructions[instruction.args[k]];
-    const tenon_view* input = source.op == TENON_OP_INPUT ? call.inputs[source.args[0]] : nullptr;
-    if (input != nullptr && plugin::is_dense(*input)) {
-      operands[k] = {tenon_view_data(input)};
-    } else if (input != nullptr ? is_uniform(*input) : source.op == TENON_OP_SCALAR) {
-      const void* element =
-          input != nullptr ? tenon_view_data(input) : &params.scalars[source.args[0]];
-      fill(scalars[k].data(), element, chunk, itemsize(operation.operands[k]));
-      operands[k] = {scalars[k].data(), Operand::uniform};
-    } else {
-      return false;
-    }
-  }
-  device.map_kernels.apply(operation, tenon_view_data(&output), operands.data(), count);
-  return true;
-}
+/// Of one value in a tile that need not fit in the L1 cache.
+constexpr std::int64_t tile_bytes = 64 << 10;
+/// Chains work in strips of up to this many elements.
+constexpr std::int64_t strip = 128;
+/// A tile within one row reads broadcast and sliced inputs in place.
+constexpr std::int64_t long_row = 256;
 
 /// Whether every operand can be read or written in place along this axis.
 bool is_contiguous(const Loop::Axis& axis) {
@@ -57,8 +26,9 @@ bool is_contiguous(const Loop::Axis& axis) {
                              [](std::int64_t stride) { return stride == 0 || stride == 1; });
 }
 
-/// Orders the axes as the output lies in memory, and chooses the tiles.
-Tiling plan_tiles(Loop& loop, const Program& program) {
+/// Orders the axes as the output lies in memory. True if some input lies otherwise, and then the
+/// last axis but one is the nearest for that.
+bool order_axes(Loop& loop) {
   std::ranges::sort(loop, std::greater{},
                     [](const Loop::Axis& axis) { return std::abs(axis.strides[output_track]); });
   loop.coalesce();
@@ -66,74 +36,147 @@ Tiling plan_tiles(Loop& loop, const Program& program) {
   if (transposed) {
     std::rotate(loop.begin() + *transposed, loop.begin() + *transposed + 1, loop.end() - 1);
   }
-  const int rank = loop.rank();
-  Tiling tiling(loop);
-  if (transposed) {
-    constexpr std::int64_t tile_bytes = 16 << 10;
-    constexpr std::int64_t run_bytes = 256;
-    tiling.grow(rank - 2, run_bytes / program.widest());
-    tiling.cover(0, rank, tile_bytes / program.widest());
-    return tiling;
-  }
-  // A tile within one row reads broadcast and sliced inputs in place.
-  constexpr std::int64_t long_row = 256;
-  const bool within_row = rank > 0 && loop[rank - 1].size >= long_row;
-  // Where nothing is staged, a tile need not fit in the cache.
-  const bool unstaged = program.steps().empty() || (within_row && is_contiguous(loop[rank - 1]));
-  constexpr std::int64_t unstaged_bytes = 64 << 10;
-  tiling.cover(within_row ? rank - 1 : 0, rank,
-               unstaged ? unstaged_bytes / program.widest() : program.block());
-  return tiling;
+  return transposed.has_value();
 }
 
-/// Runs a program that only names an input or a scalar.
-void copy_tiles(const Leaf& leaf, const Tiling& tiling, std::byte* output, std::int64_t begin,
-                std::int64_t end) {
+Traffic traffic_of(const tenon_call& call) {
+  // With less than this, the next call would have found the result in a common last-level cache.
+  constexpr std::int64_t cached_bytes = 28 << 20;
+  const tenon_view& output = *call.outputs[0];
+  std::int64_t bytes = itemsize(plugin::dtype(output));
+  // What has just been read is in the cache anyway.
+  bool is_read = false;
+  for (const tenon_view* input : std::span(call.inputs, call.input_count)) {
+    bytes += plugin::is_dense(*input) ? itemsize(plugin::dtype(*input)) : 0;
+    is_read = is_read || input->buffer == output.buffer;
+  }
+  if (tenon_view_numel(&output) <= cached_bytes / bytes) {
+    return Traffic::cached;
+  }
+  return is_read || !plugin::is_dense(output) ? Traffic::prefetched : Traffic::streamed;
+}
+
+/// One call, cut into tiles. Where an input is transposed, tiles in several rows make a panel.
+class Mapper {
+ public:
+  Mapper(Device& device, const tenon_call& call);
+  void run() const;
+
+ private:
+  void cut_across();
+  void cut_along();
+  void copy_tiles(std::int64_t begin, std::int64_t end) const;
+  void compute_tiles(std::int64_t begin, std::int64_t end) const;
+
+  Device& device_;
+  std::byte* output_;
+  Program program_;
+  Loop loop_;
+  std::optional<Tiling> tiling_;
+  std::optional<Tiling> panels_;
+};
+
+Mapper::Mapper(Device& device, const tenon_call& call)
+    : device_(device),
+      output_(static_cast<std::byte*>(tenon_view_data(call.outputs[0]))),
+      program_(device.map_kernels, call, plugin::dtype(*call.outputs[0]), traffic_of(call)),
+      loop_(first_input_track + call.input_count) {
+  push_axes(loop_, call, ~0U);
+  const bool is_transposed = order_axes(loop_);
+  tiling_.emplace(loop_, strip);
+  if (is_transposed) {
+    cut_across();
+  } else {
+    cut_along();
+  }
+}
+
+void Mapper::cut_across() {
+  constexpr std::int64_t panel_columns = 2048;
+  const int rank = loop_.rank();
+  // A cache line or two of the transposed input.
+  const std::int64_t rows = (program_.steps().empty() ? 64 : 128) / program_.widest();
+  if (loop_[rank - 1].size >= long_row && !program_.steps().empty()) {
+    tiling_->grow(rank - 1, panel_columns);
+    panels_.emplace(*tiling_).join(rank - 2, rows);
+    return;
+  }
+  tiling_->grow(rank - 2, rows);
+  tiling_->cover(0, rank, tile_bytes / program_.widest());
+}
+
+void Mapper::cut_along() {
+  const int rank = loop_.rank();
+  const bool copies = program_.steps().empty();
+  const bool within_row = !copies && rank > 0 && loop_[rank - 1].size >= long_row;
+  // Where nothing is staged, a tile need not fit in the cache.
+  const bool unstaged = copies || (within_row && is_contiguous(loop_[rank - 1]));
+  tiling_->cover(within_row ? rank - 1 : 0, rank,
+                 unstaged ? tile_bytes / program_.widest() : 2 * program_.block());
+}
+
+/// Runs a program that only names a leaf.
+void Mapper::copy_tiles(std::int64_t begin, std::int64_t end) const {
+  const Leaf& leaf = program_.leaves()[0];
   for (std::int64_t number = begin; number < end; ++number) {
-    const Tile tile = tiling.tile(number);
-    Transfer transfer = tiling.transfer(tile, output_track, leaf.track);
-    std::byte* target = output + (tile.offsets[output_track] * leaf.itemsize);
+    const Tile tile = tiling_->tile(number);
+    Transfer transfer = tiling_->transfer(tile, output_track, leaf.track);
+    std::byte* target = output_ + (tile.offsets[output_track] * leaf.itemsize);
     if (leaf.data == nullptr) {
       write_offsets(transfer, reinterpret_cast<std::int64_t*>(target), tile.offsets[index_track]);
     } else {
-      copy(transfer, target, leaf.data + (tile.offsets[leaf.track] * leaf.itemsize), leaf.itemsize);
+      copy(transfer, target, leaf.data + (tile.offsets[leaf.track] * leaf.itemsize), leaf.itemsize,
+           device_.map_kernels.moves(leaf.itemsize));
     }
   }
 }
 
-void compute_tiles(Device& device, const Program& program, const Tiling& tiling, std::byte* output,
-                   std::int64_t begin, std::int64_t end) {
-  const std::int64_t itemsize = program.result_itemsize();
-  const bool in_place = tiling.layout(output_track) == Layout::packed;
-  Evaluator evaluator(device, program, tiling);
-  Workspace results(device.pool, in_place ? 0 : tiling.tile_size() * itemsize);
+/// With panels, `begin` and `end` count those.
+void Mapper::compute_tiles(std::int64_t begin, std::int64_t end) const {
+  const std::int64_t itemsize = program_.result_itemsize();
+  const bool in_place = tiling_->layout(output_track) == Layout::packed;
+  Evaluator evaluator(device_, program_, *tiling_, panels_ ? &*panels_ : nullptr);
+  Workspace results(device_.pool, in_place ? 0 : tiling_->tile_size() * itemsize);
+  const auto compute = [&](const Tile& tile) {
+    std::byte* target = output_ + (tile.offsets[output_track] * itemsize);
+    const std::byte* values = evaluator.evaluate(tile, in_place ? target : results.data());
+    if (!in_place) {
+      Transfer transfer = tiling_->transfer(tile, output_track, packed_track);
+      copy(transfer, target, values, itemsize);
+    }
+  };
   for (std::int64_t number = begin; number < end; ++number) {
-    const Tile tile = tiling.tile(number);
-    std::byte* target = output + (tile.offsets[output_track] * itemsize);
-    if (in_place) {
-      evaluator.evaluate(tile, target);
-    } else {
-      Transfer transfer = tiling.transfer(tile, output_track, packed_track);
-      copy(transfer, target, evaluator.evaluate(tile, results.data()), itemsize);
+    if (!panels_) {
+      compute(tiling_->tile(number));
+      continue;
+    }
+    const int rank = loop_.rank();
+    const Tile panel = panels_->tile(number);
+    const std::int64_t first = tiling_->number_around(panel);
+    for (std::int64_t row = 0; row < panel.extents[rank - 2]; ++row) {
+      compute(tiling_->tile(first + (row * tiling_->count(rank - 1, rank))));
     }
   }
+  if (program_.traffic() == Traffic::streamed && !program_.chains().all().empty()) {
+    program_.chains().all().back().kernel->finish_streams();
+  }
+}
+
+void Mapper::run() const {
+  const Tiling& tasks = panels_ ? *panels_ : *tiling_;
+  const std::int64_t grain = divide_up(task_cost, tasks.tile_size() * program_.cost());
+  device_.threads.parallel_for(tasks.count(0, loop_.rank()), grain,
+                               [&](std::int64_t begin, std::int64_t end) {
+                                 if (program_.steps().empty()) {
+                                   copy_tiles(begin, end);
+                                 } else {
+                                   compute_tiles(begin, end);
+                                 }
+                               });
 }
 
 [[gnu::noinline]] void run_by_tiles(Device& device, const tenon_call& call) {
-  const Program program(device.map_kernels, call, plugin::dtype(*call.outputs[0]));
-  Loop loop(first_input_track + call.input_count);
-  push_axes(loop, call, ~0U);
-  const Tiling tiling = plan_tiles(loop, program);
-  auto* output = static_cast<std::byte*>(tenon_view_data(call.outputs[0]));
-  const std::int64_t grain = divide_up(task_cost, tiling.tile_size() * program.cost());
-  device.threads.parallel_for(tiling.count(0, loop.rank()), grain,
-                              [&](std::int64_t begin, std::int64_t end) {
-                                if (program.steps().empty()) {
-                                  copy_tiles(program.leaves()[0], tiling, output, begin, end);
-                                } else {
-                                  compute_tiles(device, program, tiling, output, begin, end);
-                                }
-                              });
+  Mapper(device, call).run();
 }
 
 }  // namespace

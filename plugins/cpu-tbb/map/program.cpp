@@ -8,8 +8,11 @@
 
 namespace tenon::cpu::map {
 
-Program::Program(Kernels& kernels, const tenon_call& call, DType result)
-    : result_(result), widest_(itemsize(result)), cost_(cost_of_access(itemsize(result))) {
+Program::Program(Kernels& kernels, const tenon_call& call, DType result, Traffic traffic)
+    : result_(result),
+      traffic_(traffic),
+      widest_(itemsize(result)),
+      cost_(cost_of_access(itemsize(result))) {
   const tenon_map_params& params = *call.params.map;
   const auto add_leaf = [&](const plugin::Value& value, const void* data, int track) {
     const std::int64_t size = itemsize(value.dtype);
@@ -25,20 +28,23 @@ Program::Program(Kernels& kernels, const tenon_call& call, DType result)
       [&](const plugin::ScalarValue& scalar) { add_leaf(scalar, scalar.bytes, scalar_track); },
       [&](const plugin::IndexValue& index) { add_leaf(index, nullptr, index_track); },
       [&](const plugin::ComputedValue& value) {
-        add_step(kernels.operation(params.instructions, value.number), value.operands.data(),
+        add_step(params.instructions[value.number].op,
+                 kernels.operation(params.instructions, value.number), value.operands.data(),
                  value.number);
         widest_ = std::max(widest_, itemsize(value.dtype));
       });
   const auto last = static_cast<std::uint16_t>(params.instruction_count - 1);
   const auto computed = static_cast<DType>(params.instructions[last].dtype);
   if (computed != result) {
-    add_step(kernels.cast(computed, result), &last, last + 1);
+    add_step(TENON_OP_CAST, kernels.cast(computed, result), &last, last + 1);
   }
+  chains_.find(kernels, steps(), traffic == Traffic::streamed ? 1 : 2);
   assign_registers();
 }
 
-void Program::add_step(const Operation& operation, const std::uint16_t* operands, int value) {
-  Step step{&operation, {}, static_cast<std::uint8_t>(value), 0};
+void Program::add_step(tenon_op op, const Operation& operation, const std::uint16_t* operands,
+                       int value) {
+  Step step{&operation, op, {}, static_cast<std::uint8_t>(value), 0};
   std::copy_n(operands, operation.arity, step.operands.begin());
   steps_[step_count_++] = step;
   cost_ += cost_of(operation);
@@ -55,14 +61,28 @@ void Program::assign_registers() {
   for (const Step& step : steps()) {
     register_of[step.value] = wanted;
   }
+  const auto seat = [&](std::uint8_t value) {
+    if (register_of[value] == wanted) {
+      register_of[value] = vacant_count > 0 ? vacant[--vacant_count] : register_count_++;
+    }
+  };
+  std::span<const Chain> chains = chains_.all();
   for (std::size_t n = step_count_; n-- > 0;) {
     Step& step = steps_[n];
+    // A chain reads its real values to the very end, and they are of another size.
+    if (!chains.empty() && chains.back().end_step == n + 1) {
+      for (const PlannedLink& link : chains_.links(chains.back())) {
+        if (link.is_real) {
+          seat(link.value);
+        }
+      }
+      chains = chains.first(chains.size() - 1);
+    }
     const auto seat_operands = [&](bool same_size) {
       for (int k = 0; k < step.operation->arity; ++k) {
         const bool fits = itemsize(step.operation->operands[k]) == itemsize(step.operation->result);
-        if (std::uint8_t& seat = register_of[step.operands[k]];
-            seat == wanted && fits == same_size) {
-          seat = vacant_count > 0 ? vacant[--vacant_count] : register_count_++;
+        if (fits == same_size) {
+          seat(step.operands[k]);
         }
       }
     };

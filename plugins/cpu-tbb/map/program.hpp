@@ -8,13 +8,10 @@
 #include <cstdint>
 #include <span>
 
-#include "map/kernels/table.hpp"
-#include "map/map.hpp"
+#include "map/chains.hpp"
+#include "map/step.hpp"
 
 namespace tenon::cpu::map {
-
-/// The instructions, and a cast after them.
-inline constexpr int max_values = max_instructions + 1;
 
 /// A value that comes from outside: an input, a scalar or the index.
 struct Leaf {
@@ -24,21 +21,23 @@ struct Leaf {
   int value;
 };
 
-/// A value that a kernel computes.
-struct Step {
-  const Operation* operation;
-  std::array<std::uint8_t, 3> operands;
-  std::uint8_t value;
-  std::uint8_t register_number;  ///< The last step has none: it writes where the caller says.
+/// What to do about operands that the caches cannot hold. Only chains heed it.
+enum class Traffic : std::uint8_t {
+  cached,
+  prefetched,  ///< Inputs are asked for ahead of their use.
+  streamed,    ///< That, and the result bypasses the caches. The caller owes a `finish_streams`.
 };
 
 class Program {
  public:
   /// The last value is cast to `result`, if it has another dtype.
-  Program(Kernels& kernels, const tenon_call& call, DType result);
+  Program(Kernels& kernels, const tenon_call& call, DType result,
+          Traffic traffic = Traffic::cached);
 
   [[nodiscard]] std::span<const Leaf> leaves() const { return {leaves_.data(), leaf_count_}; }
   [[nodiscard]] std::span<const Step> steps() const { return {steps_.data(), step_count_}; }
+  [[nodiscard]] const Chains& chains() const { return chains_; }
+  [[nodiscard]] Traffic traffic() const { return traffic_; }
   [[nodiscard]] std::int64_t result_itemsize() const { return itemsize(result_); }
   [[nodiscard]] int register_count() const { return register_count_; }
   /// The largest element of any value.
@@ -49,14 +48,16 @@ class Program {
   [[nodiscard]] std::int64_t cost() const { return cost_; }
 
  private:
-  void add_step(const Operation& operation, const std::uint16_t* operands, int value);
+  void add_step(tenon_op op, const Operation& operation, const std::uint16_t* operands, int value);
   void assign_registers();
 
   std::array<Leaf, max_instructions> leaves_;
   std::array<Step, max_values> steps_;
+  Chains chains_;
   std::size_t leaf_count_ = 0;
   std::size_t step_count_ = 0;
   DType result_;
+  Traffic traffic_;
   int register_count_ = 0;
   std::int64_t widest_ = 1;
   std::int64_t cost_ = 0;

@@ -1,10 +1,9 @@
 #include "map/tiling.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <tenon/plugin/view.hpp>
-
-#include "map/kernels/table.hpp"
 
 namespace tenon::cpu::map {
 
@@ -54,7 +53,7 @@ std::optional<int> transposed_axis(const Loop& loop) {
   return std::nullopt;
 }
 
-Tiling::Tiling(const Loop& loop) : loop_(loop) {
+Tiling::Tiling(const Loop& loop, std::int64_t unit) : loop_(loop), unit_(unit) {
   for (int axis = 0; axis < loop.rank(); ++axis) {
     extents_[axis] = 1;
     counts_[axis] = loop[axis].size;
@@ -67,8 +66,9 @@ bool Tiling::grow(int axis, std::int64_t budget) {
   const std::int64_t room = std::max<std::int64_t>(budget / others, 1);
   std::int64_t extent = size;
   if (size > room) {
-    // Even pieces, and where there is room whole chunks, which leave no tail.
-    const std::int64_t unit = room >= chunk ? chunk : 1;
+    // Even pieces, and where there is room whole units, which leave no tail.
+    const std::int64_t unit =
+        room >= chunk ? std::min<std::int64_t>(unit_, std::bit_floor<std::uint64_t>(room)) : 1;
     const std::int64_t units = divide_up(size, unit);
     extent = divide_up(units, divide_up(units, room / unit)) * unit;
   }

@@ -8,7 +8,7 @@
 #include <optional>
 #include <tenon/plugin/loop.hpp>
 
-#include "map/kernels/strided.hpp"
+#include "map/kernels/table.hpp"
 #include "map/map.hpp"
 
 namespace tenon::cpu::map {
@@ -47,7 +47,8 @@ enum class Layout : std::uint8_t { packed, uniform, scattered };
 /// Starts with tiles of one element, which `grow` and `cover` enlarge.
 class Tiling {
  public:
-  explicit Tiling(const Loop& loop);
+  /// Where there is room, an axis is cut at multiples of `unit`, which is a power of two.
+  explicit Tiling(const Loop& loop, std::int64_t unit = chunk);
 
   /// Extends tiles along one axis, to at most `budget` elements. True if they now span it.
   bool grow(int axis, std::int64_t budget);
@@ -76,6 +77,7 @@ class Tiling {
   void set_extent(int axis, std::int64_t extent);
 
   const Loop& loop_;
+  std::int64_t unit_;
   std::array<std::int64_t, TENON_MAX_RANK> extents_;
   std::array<std::int64_t, TENON_MAX_RANK> counts_;
   std::int64_t tile_size_ = 1;

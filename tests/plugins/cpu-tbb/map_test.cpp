@@ -54,12 +54,24 @@ TEST_CASE("map reads and writes every kind of layout") {
       [&] { return copy(transpose(at({67, 5, 70}))); },
       [&] { return written_to(at({6000})[slice({}, {}, 2)], at({3000})); },
       [&] { return written_to(transpose(at({90, 70})), at({70, 90})); },
+      [&] { return at({37, 2051}) + transpose(at({2051, 37})); },
+      [&] { return at({2 * 301})[slice(1, {}, 2)] + at({3 * 301})[slice({}, {}, -3)]; },
+      [&] { return written_to(at({7, 9})[{slice(), slice(2, 6)}], transpose(at({4, 7}))); },
+      [&] { return copy(broadcast_to(at({9, 1}), {9, 131})); },
+      [&] { return concatenate(std::vector(150, at({3, 301})), 1); },
+      [&] { return stack({at({140'001}), flip(at({140'001}))}, 1); },
   };
-  const Runtime runtime = strict("cpu-tbb", {{"threads", "2"}});
+  std::vector<Runtime> runtimes;
+  for (const std::string& isa : cpu_isas()) {
+    runtimes.push_back(strict("cpu-tbb", {{"isa", isa}, {"threads", "2"}}));
+  }
   const Runtime reference = strict("reference");
   for (std::size_t layout = 0; layout < layouts.size(); ++layout) {
-    CAPTURE(dtype, layout);
-    CHECK(identical(run_in(runtime, layouts[layout]), run_in(reference, layouts[layout])));
+    const Tensor expected = run_in(reference, layouts[layout]);
+    for (std::size_t isa = 0; isa < runtimes.size(); ++isa) {
+      CAPTURE(dtype, layout, isa);
+      CHECK(identical(run_in(runtimes[isa], layouts[layout]), expected));
+    }
   }
 }
 
@@ -73,18 +85,57 @@ TEST_CASE("a tail that overlaps the body is computed once when written in place"
 TEST_CASE("a fused program gives the bits of its instructions one by one") {
   const DType dtype = GENERATE(float16, float32, float64);
   const auto chain = [dtype] {
-    const Tensor x = astype(awkward(20'003, 1), dtype);
-    const Tensor y = astype(awkward(20'003, 2), dtype);
+    const Tensor x = astype(awkward(33'003, 1), dtype);
+    const Tensor y = astype(awkward(33'003, 2), dtype);
     x.synchronize();
     y.synchronize();
     const Tensor z = (sin(x) * y + 2) * std::complex(0.5, -1.0) + exp(-x * x);
-    return where(x < y, z * z / (z + 1), abs(z) + pow(y, 2));
+    const Tensor result = where(x < y, z * z / (z + 1), abs(z) + pow(y, 2));
+    // Fusion may change which of two NaNs survives.
+    const Tensor parts = reinterpret(result, real(result).dtype());
+    return where(isnan(parts), std::nan(""), parts);
   };
   for (const std::string& isa : cpu_isas()) {
     CAPTURE(dtype, isa);
     const Runtime fused = strict("cpu-tbb", {{"isa", isa}, {"threads", "2"}});
     CHECK(identical(run_in(fused, chain), run_in(unfused(isa), chain)));
     CHECK(fused.stats().backends.at("cpu-tbb").fused_ops > 10);
+  }
+}
+
+TEST_CASE("arithmetic that is kept in registers gives the bits of its instructions") {
+  const DType part = GENERATE(float32, float64);
+  const auto chain = [part] {
+    Generator generator = rng(3);
+    const Tensor x = randn(generator, {17'001}, part);
+    const Tensor y = randn(generator, {17'001}, part);
+    const Tensor one = randn(generator, {}, part);
+    const Tensor z =
+        make_complex(randn(generator, {17'001}, part), randn(generator, {17'001}, part));
+    z.synchronize();
+    const Tensor t = 3 / (1 - (x * y) / 7) - (x + y) * (y - x);
+    const Tensor wide = astype(-t * t, z.dtype());
+    const Tensor u = conj(x - (wide * z + t) * one) * std::complex(0.5, -2.0) - y;
+    return sqrt(-(u * u) + (z - t)) * wide;
+  };
+  for (const std::string& isa : cpu_isas()) {
+    CAPTURE(part, isa);
+    const Runtime fused = strict("cpu-tbb", {{"isa", isa}, {"threads", "2"}});
+    CHECK(identical(run_in(fused, chain), run_in(unfused(isa), chain)));
+    CHECK(fused.stats().backends.at("cpu-tbb").fused_ops > 20);
+  }
+}
+
+TEST_CASE("a result that is too large for the caches is written whole, aligned or not") {
+  constexpr std::int64_t count = 2'000'003;
+  for (const std::string& isa : cpu_isas()) {
+    CAPTURE(isa);
+    const Use scope = use(strict("cpu-tbb", {{"isa", isa}, {"threads", "2"}}));
+    const Tensor x = copy(arange(0.0, 1.0 * count));
+    CHECK(all(copy(x * 2 + x) == arange(count) * 3).item<bool>());
+    const Tensor shifted = zeros({count + 1});
+    add(x, x, shifted[slice(1, {})]);
+    CHECK(sum(shifted).item<double>() == count * (count - 1));
   }
 }
 

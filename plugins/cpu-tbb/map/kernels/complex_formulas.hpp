@@ -42,6 +42,9 @@ std::complex<T> divide(std::complex<T> x, std::complex<T> y) {
           ((x.imag() * ratio) - x.real()) / size * scale};
 }
 
+/// Whole exponents of a smaller magnitude are worked out by multiplying.
+inline constexpr int whole_powers_below = 100;
+
 /// By squaring. `n` is positive.
 template <class T>
 std::complex<T> whole_power(std::complex<T> x, int n) {
@@ -65,7 +68,8 @@ std::complex<T> pow(std::complex<T> x, std::complex<T> y) {
   if (x == T{0}) {
     return y.real() > 0 ? std::complex<T>{} : std::complex<T>{nan, nan};
   }
-  if (y.imag() == 0 && std::abs(y.real()) < 100 && y.real() == std::trunc(y.real())) {
+  if (y.imag() == 0 && std::abs(y.real()) < whole_powers_below &&
+      y.real() == std::trunc(y.real())) {
     const std::complex<T> power = whole_power(x, static_cast<int>(std::abs(y.real())));
     return y.real() > 0 ? power : divide<T>(1, power);
   }

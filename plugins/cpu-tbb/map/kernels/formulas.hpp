@@ -42,7 +42,8 @@ inline constexpr auto isnan = []<class T>(T x) -> bool {
 
 inline constexpr auto isinf = []<class T>(T x) -> bool {
   if constexpr (is_complex_v<T>) {
-    return either(std::isinf(x.real()), std::isinf(x.imag()));
+    constexpr auto infinity = std::numeric_limits<typename T::value_type>::infinity();
+    return either(std::abs(x.real()) == infinity, std::abs(x.imag()) == infinity);
   } else {
     return std::abs(x) == std::numeric_limits<T>::infinity();
   }
@@ -50,13 +51,16 @@ inline constexpr auto isinf = []<class T>(T x) -> bool {
 
 inline constexpr auto isfinite = []<class T>(T x) -> bool {
   if constexpr (is_complex_v<T>) {
-    return both(std::isfinite(x.real()), std::isfinite(x.imag()));
+    constexpr auto infinity = std::numeric_limits<typename T::value_type>::infinity();
+    return both(std::abs(x.real()) < infinity, std::abs(x.imag()) < infinity);
   } else {
     return std::abs(x) < std::numeric_limits<T>::infinity();
   }
 };
 
-inline constexpr auto signbit = []<class T>(T x) -> bool { return std::copysign(T{1}, x) < 0; };
+inline constexpr auto signbit = []<class T>(T x) -> bool {
+  return std::bit_cast<std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>>(x) < 0;
+};
 
 inline constexpr auto equal = []<class T>(T x, T y) -> bool {
   if constexpr (is_complex_v<T>) {

@@ -77,6 +77,14 @@ void add_bool_kernels(Kernels& kernels) {
               cheap);
 }
 
+/// These need no float32: they only touch the sign bit.
+void add_half_kernels(Kernels& kernels, DType dtype) {
+  constexpr auto abs = [](std::uint16_t x) { return static_cast<std::uint16_t>(x & 0x7fffU); };
+  constexpr auto negative = [](std::uint16_t x) { return static_cast<std::uint16_t>(x ^ 0x8000U); };
+  kernels.set(TENON_OP_ABS, dtype, loops::by_chunks<decltype(abs), std::uint16_t>, cheap);
+  kernels.set(TENON_OP_NEGATIVE, dtype, loops::by_chunks<decltype(negative), std::uint16_t>, cheap);
+}
+
 }  // namespace
 
 void add_portable_operations(Kernels& kernels) {
@@ -87,6 +95,8 @@ void add_portable_operations(Kernels& kernels) {
   add_kernels<TENON_OP_NEXTAFTER, decltype(formula::nextafter)>(kernels,
                                                                 Types<Float16, BFloat16>{});
   add_bool_kernels(kernels);
+  add_half_kernels(kernels, float16);
+  add_half_kernels(kernels, bfloat16);
 
   constexpr std::array<Kernel, 5> select_by_size{
       loops::select<std::uint8_t>, loops::select<std::uint16_t>, loops::select<std::uint32_t>,

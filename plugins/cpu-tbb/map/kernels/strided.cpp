@@ -115,10 +115,22 @@ struct Mover {
     return i;
   }
 
-  static void copy_line(std::byte* target, const std::byte* source, Run line) {
+  static void copy_line(std::byte* target, const std::byte* source, Run line,
+                        const VectorMoves& moves) {
     if (line.to == 1 && line.from == 1) {
       std::memmove(target, source, line.size * size);
-    } else if (line.to == 1 && line.from == 0) {
+      return;
+    }
+    if (line.to == 1 && line.size * size >= 64 && moves.gather != nullptr) {
+      const std::int64_t done = moves.gather(target, source, line.from, line.size);
+      if (done == line.size) {
+        return;
+      }
+      target += done * size;
+      source += done * line.from * size;
+      line.size -= done;
+    }
+    if (line.to == 1 && line.from == 0) {
       fill(target, source, line.size);
     } else {
 #pragma GCC unroll 4
@@ -150,7 +162,13 @@ struct Mover {
     }
   }
 
-  static void copy_plane(std::byte* target, const std::byte* source, Run rows, Run columns) {
+  static void copy_plane(std::byte* target, const std::byte* source, Run rows, Run columns,
+                         const VectorMoves& moves) {
+    if (moves.transpose != nullptr && rows.from == 1 && columns.to == 1 && columns.from != 0 &&
+        std::min(rows.size, columns.size) >= moves.side) {
+      moves.transpose(target, rows.to * size, source, columns.from * size, rows.size, columns.size);
+      return;
+    }
     const bool transposed = rows.from != 0 && std::abs(rows.from) < std::abs(columns.from);
     const std::int64_t banded = transposed ? rows.size - (rows.size % band) : 0;
     // A few columns at a time, so that their cache lines last from one band to the next.
@@ -164,7 +182,7 @@ struct Mover {
       }
     }
     for (std::int64_t row = banded; row < rows.size; ++row) {
-      copy_line(target + (row * rows.to * size), source + (row * rows.from * size), columns);
+      copy_line(target + (row * rows.to * size), source + (row * rows.from * size), columns, moves);
     }
   }
 };
@@ -233,7 +251,8 @@ bool copy_if_short_rows(Transfer& transfer, std::byte* target, const std::byte* 
 
 }  // namespace
 
-void copy(Transfer& transfer, void* target, const void* source, std::int64_t itemsize) {
+void copy(Transfer& transfer, void* target, const void* source, std::int64_t itemsize,
+          const VectorMoves& moves) {
   transfer.coalesce();
   if (copy_if_short_rows(transfer, static_cast<std::byte*>(target),
                          static_cast<const std::byte*>(source), itemsize)) {
@@ -244,7 +263,7 @@ void copy(Transfer& transfer, void* target, const void* source, std::int64_t ite
     transfer.for_each([&](const Transfer::Offsets& offsets) {
       mover.copy_plane(static_cast<std::byte*>(target) + (offsets[0] * itemsize),
                        static_cast<const std::byte*>(source) + (offsets[1] * itemsize), plane.first,
-                       plane.second);
+                       plane.second, moves);
     });
   });
 }

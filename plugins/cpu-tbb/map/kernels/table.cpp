@@ -4,8 +4,6 @@
 #include <string>
 #include <tenon/plugin/guard.hpp>
 
-#include "map/kernels/strided.hpp"
-
 namespace tenon::cpu::map {
 namespace {
 
@@ -13,6 +11,15 @@ namespace {
 Operand skip(const Operand& operand, DType dtype, std::int64_t start) {
   const auto* bytes = static_cast<const std::byte*>(operand.data);
   return {bytes + ((start & operand.mask) * itemsize(dtype)), operand.mask};
+}
+
+/// A dtype by way of which a cast gives the same result, with kernels that are vectorised.
+std::optional<DType> stopover(DType from, DType to) {
+  if (is_half(from) && to != float32) {
+    return float32;
+  }
+  const DType part = to == complex64 ? float32 : float64;
+  return is_complex(to) && !is_complex(from) && from != part ? std::optional(part) : std::nullopt;
 }
 
 [[noreturn]] void decline_instruction(tenon_op op) {
@@ -29,6 +36,10 @@ Kernels::Kernels(const Isa& isa) {
   add_vector_arithmetic(*this, isa);
   add_vector_functions(*this, isa);
   add_vector_complex(*this, isa);
+  add_vector_integers(*this, isa);
+  add_vector_casts(*this, isa);
+  add_vector_chains(*this, isa);
+  add_vector_moves(*this, isa);
   for (const DType dtype : all_dtypes) {
     reduction(TENON_REDUCE_SUM, dtype).combine = operation(TENON_OP_ADD, dtype);
     reduction(TENON_REDUCE_PROD, dtype).combine = operation(TENON_OP_MULTIPLY, dtype);
@@ -57,7 +68,8 @@ void Kernels::describe_operations() {
     }
     for (const DType to : all_dtypes) {
       Operation& entry = cast(dtype, to);
-      entry = {entry.kernel, entry.cost, 1, {dtype}, to};
+      entry = {entry.kernel,        entry.cost,        1, {dtype}, to, false,
+               stopover(dtype, to), entry.by_stretches};
     }
   }
 }
@@ -78,11 +90,43 @@ const Operation& Kernels::operation(const tenon_instruction* instructions, int n
   return found;
 }
 
+void Kernels::apply_by_stretches(const Operation& operation, std::byte* result,
+                                 const Operand* operands, std::int64_t count) const {
+  const std::int64_t body = count - (count % stretch);
+  operation.by_stretches(result, operands, body);
+  if (body < count) {
+    std::array<Operand, 3> ends;
+    for (int k = 0; k < operation.arity; ++k) {
+      ends[k] = skip(operands[k], operation.operands[k], body);
+    }
+    apply_in_parts(operation, result + (body * itemsize(operation.result)), ends.data(),
+                   count - body);
+  }
+}
+
+void Kernels::cast_twice(const Operation& operation, std::byte* result, const Operand& operand,
+                         std::int64_t count) const {
+  constexpr std::int64_t piece = 512;
+  alignas(64) std::array<double, piece> halfway;
+  const Operand middle{halfway.data()};
+  const DType from = operation.operands[0];
+  const std::size_t via = index(operation.via.value_or(from));
+  for (std::int64_t start = 0; start < count; start += piece) {
+    const std::int64_t length = std::min(piece, count - start);
+    const Operand source = skip(operand, from, start);
+    apply(casts_[index(from)][via], halfway.data(), &source, length);
+    apply(casts_[via][index(operation.result)], result + (start * itemsize(operation.result)),
+          &middle, length);
+  }
+}
+
 void Kernels::apply_in_parts(const Operation& operation, std::byte* result, const Operand* operands,
                              std::int64_t count) const {
   const auto run = [&](std::byte* target, const Operand* sources, std::int64_t length) {
     if (operation.widened) {
       apply_widened(operation, target, sources, length);
+    } else if (operation.via && length > chunk) {
+      cast_twice(operation, target, *sources, length);
     } else {
       operation.kernel(target, sources, length);
     }

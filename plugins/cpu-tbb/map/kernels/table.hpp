@@ -5,17 +5,23 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <tenon/dtype.hpp>
 #include <tenon/op_table.hpp>
 
 #include "device/isa.hpp"
+#include "map/kernels/chain.hpp"
+#include "map/kernels/strided.hpp"
 
 namespace tenon::cpu::map {
 
 /// Kernels work in whole chunks of this many elements, so none has separate code for a tail.
 inline constexpr std::int64_t chunk = 16;
+/// So many of the narrowest elements fill the widest vector.
+inline constexpr std::int64_t stretch = 64;
 inline constexpr std::int64_t max_itemsize = 16;
 
 /// The chunk that starts at element `i` lies at element `i & mask` of `data`.
@@ -45,7 +51,9 @@ struct Operation {
   std::uint8_t arity = 0;
   std::array<DType, 3> operands{};
   DType result{};
-  bool widened = false;  ///< The operands are 16-bit floats, and `kernel` is that of float32.
+  bool widened = false;        ///< The operands are 16-bit floats, and `kernel` is that of float32.
+  std::optional<DType> via{};  ///< A cast that is quicker as two, by way of this dtype.
+  Kernel by_stretches = nullptr;  ///< A quicker kernel that takes only whole stretches.
 };
 
 /// What a reduction's kernels do to each element as they read it.
@@ -91,6 +99,12 @@ class Kernels {
     return reductions_[static_cast<std::size_t>(prelude)][kind][index(dtype)];
   }
 
+  /// By the dtype of a real number, or of a complex one's parts.
+  ChainKernel& chain(DType part) { return chains_[index(part)]; }
+  VectorMoves& moves(std::int64_t itemsize) {
+    return moves_[std::countr_zero(static_cast<std::uint64_t>(itemsize))];
+  }
+
   [[nodiscard]] bool has(tenon_op op) const {
     return std::ranges::any_of(operations_[op],
                                [](const Operation& one) { return one.kernel != nullptr; });
@@ -107,7 +121,9 @@ class Kernels {
   /// Runs an operation on exactly `count` elements.
   void apply(const Operation& operation, void* result, const Operand* operands,
              std::int64_t count) const {
-    if (count % chunk == 0 && !operation.widened) {
+    if (operation.by_stretches != nullptr && count >= stretch) {
+      apply_by_stretches(operation, static_cast<std::byte*>(result), operands, count);
+    } else if (count % chunk == 0 && !operation.widened && !operation.via) {
       operation.kernel(result, operands, count);
     } else {
       apply_in_parts(operation, static_cast<std::byte*>(result), operands, count);
@@ -121,6 +137,10 @@ class Kernels {
   static constexpr std::size_t index(DType dtype) { return static_cast<std::size_t>(dtype); }
 
   void describe_operations();
+  void apply_by_stretches(const Operation& operation, std::byte* result, const Operand* operands,
+                          std::int64_t count) const;
+  void cast_twice(const Operation& operation, std::byte* result, const Operand& operand,
+                  std::int64_t count) const;
   void apply_in_parts(const Operation& operation, std::byte* result, const Operand* operands,
                       std::int64_t count) const;
   void apply_widened(const Operation& operation, std::byte* result, const Operand* operands,
@@ -132,6 +152,8 @@ class Kernels {
   std::array<std::array<PerDType<Reduction>, TENON_REDUCE_MAX + 1>,
              static_cast<std::size_t>(Prelude::skip_nan) + 1>
       reductions_{};
+  PerDType<ChainKernel> chains_{};
+  std::array<VectorMoves, 5> moves_{};
 };
 
 // These are compiled once, and between them cover everything.
@@ -144,5 +166,9 @@ void add_vector_arithmetic(Kernels& kernels, const Isa& isa);
 void add_vector_functions(Kernels& kernels, const Isa& isa);
 void add_vector_complex(Kernels& kernels, const Isa& isa);
 void add_vector_reductions(Kernels& kernels, const Isa& isa);
+void add_vector_integers(Kernels& kernels, const Isa& isa);
+void add_vector_casts(Kernels& kernels, const Isa& isa);
+void add_vector_chains(Kernels& kernels, const Isa& isa);
+void add_vector_moves(Kernels& kernels, const Isa& isa);
 
 }  // namespace tenon::cpu::map

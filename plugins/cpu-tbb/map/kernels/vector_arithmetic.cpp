@@ -4,6 +4,7 @@
 #include <hwy/foreach_target.h>
 
 #include "map/kernels/loops-inl.hpp"
+#include "map/kernels/stretches-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tenon::cpu::map::HWY_NAMESPACE {
@@ -21,8 +22,33 @@ void add_op(Kernels& kernels, tenon_op op, Formula /*formula*/) {
   kernels.set(op, dtype_of<T>, by_chunks<Formula, T>, cheap);
 }
 
+/// For an op whose result is a bool.
+template <class T, class Formula>
+void add_test(Kernels& kernels, tenon_op op, Formula formula) {
+#ifdef TENON_STRETCHES
+  add_by_stretches<T>(kernels, op, formula);
+#else
+  if constexpr (!is_complex_v<T>) {
+    add_op<T>(kernels, op, formula);
+  }
+#endif
+}
+
+template <class T>
+void add_tests(Kernels& kernels) {
+  add_test<T>(kernels, TENON_OP_EQUAL, formula::equal);
+  add_test<T>(kernels, TENON_OP_NOT_EQUAL, formula::not_equal);
+  add_test<T>(kernels, TENON_OP_LESS, formula::less);
+  add_test<T>(kernels, TENON_OP_LESS_EQUAL, formula::less_equal);
+  if constexpr (!std::is_integral_v<T>) {
+    add_test<T>(kernels, TENON_OP_ISNAN, formula::isnan);
+    add_test<T>(kernels, TENON_OP_ISINF, formula::isinf);
+    add_test<T>(kernels, TENON_OP_ISFINITE, formula::isfinite);
+  }
+}
+
 template <class From, class... To>
-void add_casts(Kernels& kernels) {
+void add_float_casts(Kernels& kernels) {
   ((kernels.cast(dtype_of<From>,
                  dtype_of<To>) = {by_chunks<formula::Cast<To>, formula::Stored<From> >}),
    ...);
@@ -39,10 +65,7 @@ void add_number(Kernels& kernels) {
   add_op<T>(kernels, TENON_OP_MINIMUM, formula::minimum);
   add_op<T>(kernels, TENON_OP_NEGATIVE, formula::negative);
   add_op<T>(kernels, TENON_OP_ABS, formula::abs);
-  add_op<T>(kernels, TENON_OP_EQUAL, formula::equal);
-  add_op<T>(kernels, TENON_OP_NOT_EQUAL, formula::not_equal);
-  add_op<T>(kernels, TENON_OP_LESS, formula::less);
-  add_op<T>(kernels, TENON_OP_LESS_EQUAL, formula::less_equal);
+  add_tests<T>(kernels);
   kernels.set(TENON_OP_WHERE, dtype_of<T>, select<hwy::MakeUnsigned<T> >, cheap);
 }
 
@@ -57,10 +80,7 @@ void add_float(Kernels& kernels) {
   add_number<T>(kernels);
   add_op<T>(kernels, TENON_OP_DIVIDE, formula::divide);
   add_op<T>(kernels, TENON_OP_SIGN, formula::sign);
-  add_op<T>(kernels, TENON_OP_ISNAN, formula::isnan);
-  add_op<T>(kernels, TENON_OP_ISINF, formula::isinf);
-  add_op<T>(kernels, TENON_OP_ISFINITE, formula::isfinite);
-  add_op<T>(kernels, TENON_OP_SIGNBIT, formula::signbit);
+  add_test<T>(kernels, TENON_OP_SIGNBIT, formula::signbit);
 }
 
 // Highway's emulation of these two conversions does not round as IEEE does.
@@ -87,14 +107,15 @@ void add_arithmetic(Kernels& kernels) {
   add_float<double>(kernels);
   add_number<std::int32_t>(kernels);
   add_number<std::int64_t>(kernels);
+  add_tests<std::complex<float> >(kernels);
+  add_tests<std::complex<double> >(kernels);
   add_shifts<std::int32_t>(kernels);
+  add_shifts<std::int64_t>(kernels);
   add_shifts<std::uint32_t>(kernels);
   add_shifts<std::uint64_t>(kernels);
-  add_casts<bool, std::int64_t, float, double>(kernels);
-  add_casts<std::int32_t, std::int64_t, float, double>(kernels);
-  add_casts<float, bool, BFloat16, double>(kernels);
-  add_casts<double, bool, float>(kernels);
-  add_casts<BFloat16, float>(kernels);
+  add_float_casts<float, BFloat16, double>(kernels);
+  add_float_casts<double, float>(kernels);
+  add_float_casts<BFloat16, float>(kernels);
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
   kernels.cast(float16, float32) = {convert_float16<hwy::float16_t, float>};
   kernels.cast(float32, float16) = {convert_float16<float, hwy::float16_t>};

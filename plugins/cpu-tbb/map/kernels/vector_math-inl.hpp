@@ -129,6 +129,20 @@ HWY_INLINE V sum(V x, V y) {
   return x + y;
 }
 
+/// A vector of real parts and a vector of imaginary parts.
+template <class V>
+struct Parts {
+  V real;
+  V imag;
+};
+
+/// Of vectors in which real and imaginary parts alternate. Its operands commute, bit for bit.
+template <class V, class T = hn::TFromV<V>>
+HWY_INLINE V complex_product(V x, V y) {
+  const V signs = hn::OddEven(hn::Zero(tag<T>), hn::SignBit(tag<T>));
+  return (x * hn::DupEven(y)) + (hn::Reverse2(tag<T>, x) * hn::Xor(hn::DupOdd(y), signs));
+}
+
 /// sqrt(x * x + y * y), or NaN where the squares overflow or lose digits to underflow.
 template <class V, class T = hn::TFromV<V>>
 HWY_INLINE V plain_hypot(V x, V y) {
