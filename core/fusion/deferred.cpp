@@ -16,7 +16,7 @@ void compute(const std::shared_ptr<Storage>& storage, bool is_awaited = false) {
   }
   const std::shared_ptr<Deferred> work = std::move(storage->deferred);
   try {
-    const View output{storage, work->dtype, work->shape, dense_strides(work->shape)};
+    const View output{storage, work->dtype, work->shape, work->strides};
     const Sink sink{.output = output, .shape = work->shape, .is_awaited = is_awaited};
     dispatch(work->route, MapJob(work->program, sink).job());
     note_run(work->parts);

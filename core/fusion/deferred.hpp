@@ -19,6 +19,7 @@ namespace tenon::core {
 struct Deferred {
   Program program;
   Shape shape;
+  Shape strides;  ///< Dense, or a transpose of that.
   DType dtype;
   Route route;
   Device* device;  ///< Where it is expected to run.

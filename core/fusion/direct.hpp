@@ -9,6 +9,8 @@ namespace tenon::core {
 
 /// Below this many elements, a pass over host memory costs less than recording the op.
 inline constexpr std::int64_t fewest_deferred = 4096;
+/// So it does for a result of fewer bytes, unless an operand is deferred already.
+inline constexpr std::int64_t fewest_deferred_bytes = 64 << 10;
 
 /// The commonest small call, with no step made at all: a binary op that takes the dtype that both
 /// tensors have. The result holds nothing unless they are also dense and of one shape, and

@@ -5,6 +5,7 @@
 #include "autograd/record.hpp"
 #include "fusion/deferred.hpp"
 #include "fusion/direct.hpp"
+#include "fusion/layout.hpp"
 #include "fusion/merge.hpp"
 #include "routing/load.hpp"
 #include "support/errors.hpp"
@@ -16,6 +17,25 @@ bool has_deferred_term(const Step& step) {
   return std::ranges::any_of(step.terms(), [](const Term& term) {
     return term.tensor != nullptr && term.tensor->storage->state != Storage::State::ready;
   });
+}
+
+/// Whether the step is worth recording on host memory.
+bool is_large_step(const Step& step, std::int64_t elements) {
+  return elements >= fewest_deferred &&
+         (elements >= fewest_deferred_bytes / itemsize(step.dtype) || has_deferred_term(step));
+}
+
+/// A copy is row-major, and so is a part of a composition, whose next step may want a view of it.
+View new_result(const Request& request, const Step& step) {
+  View view = request.new_view(step.shape, step.dtype);
+  if (view.rank() > 1 && view.numel() >= fewest_deferred && request.label.within.empty() &&
+      !step.terms().empty()) {
+    const TensorData* source = step.terms().front().tensor;
+    if (step.op != TENON_OP_INPUT || (source != nullptr && source->dtype != step.dtype)) {
+      follow_operands(step, view);
+    }
+  }
+  return view;
 }
 
 /// Temporaries live to the end of the caller's expression; this frees their memory sooner.
@@ -56,8 +76,8 @@ void run(const Route& route, const Program& program, const Sink& sink) {
 bool defer(Merge& merge, const Route& route, Device& device, const Sink& sink) {
   const std::shared_ptr<Storage>& storage = sink.output.storage;
   const std::shared_ptr<Deferred> work(new Deferred{std::move(merge.program), sink.shape,
-                                                    sink.output.dtype, route, &device,
-                                                    std::move(merge.parts)});
+                                                    sink.output.strides, sink.output.dtype, route,
+                                                    &device, std::move(merge.parts)});
   inherit_history(work->program.inputs(), *storage);
   storage->origin = &device;
   storage->deferred = work;
@@ -73,11 +93,11 @@ bool defer(Merge& merge, const Route& route, Device& device, const Sink& sink) {
 void submit(const Request& request, const Step& step, const Sink& sink, When when) {
   const bool reduces = sink.reduction.kind != TENON_REDUCE_NONE;
   const DType dtype = reduces ? step.dtype : sink.output.dtype;
-  const Program plain = plain_program(request, step, dtype);
+  Program plain = plain_program(request, step, dtype);
   const MapJob alone(plain, sink);
   const Route route(request, &alone.map());
 
-  const bool is_large = count(step.shape) >= fewest_deferred;
+  const bool is_large = is_large_step(step, count(step.shape));
   const bool may_defer = when == When::may_defer && request.host->config().fusion &&
                          (is_large || route.chain().front()->has_own_memory()) &&
                          !reads_a_sliver(plain);
@@ -87,7 +107,8 @@ void submit(const Request& request, const Step& step, const Sink& sink, When whe
   }
   Device& device = choose(route, alone.job());
   {
-    Merge merge(request, step, dtype, sink, device);
+    Merge merge = has_deferred_term(step) ? Merge(request, step, dtype, sink, device)
+                                          : Merge(std::move(plain));
     if (!may_defer || !device.has(TENON_SLOT_MAP) || !(is_large || device.has_own_memory())) {
       run(route, merge.program, sink);
       note_run(merge.parts);
@@ -139,12 +160,12 @@ Tensor map(const Request& request, const Step& step, When when) {
   if (is_recorded(step)) {
     return recorded_map(request, step, when);
   }
-  Tensor result = request.result(request.new_view(step.shape, step.dtype));
+  Tensor result = request.result(new_result(request, step));
   const View& output = data(result);
   const std::int64_t elements = output.numel();
   if (elements == 0) {
     settle(request, output);
-  } else if (elements >= fewest_deferred || !run_directly(request, step, output)) {
+  } else if (is_large_step(step, elements) || !run_directly(request, step, output)) {
     submit(request, step, {output, step.shape}, when);
   }
   release_expiring(step);

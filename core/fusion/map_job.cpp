@@ -1,5 +1,7 @@
 #include "fusion/map_job.hpp"
 
+#include "fusion/layout.hpp"
+
 namespace tenon::core {
 
 MapJob::MapJob(const Program& program, const Sink& sink)
@@ -22,6 +24,9 @@ MapJob::MapJob(const Program& program, const Sink& sink)
   map_ = {TENON_SLOT_MAP,    {inputs_.data(), inputs_.size()},
           {&sink.output, 1}, &map_params_,
           sink.in_place,     sink.is_awaited};
+  if (!sink.in_place && !sink.output.is_dense()) {
+    reorder_axes(sink.output);
+  }
   const auto plain = [&](tenon_slot slot, const void* params) {
     return Call{slot, map_.inputs, map_.outputs, params, sink.in_place, sink.is_awaited};
   };
@@ -38,6 +43,16 @@ MapJob::MapJob(const Program& program, const Sink& sink)
       !(sink.in_place && may_overlap(inputs_.front(), sink.output))) {
     forms_.push_back(plain(TENON_SLOT_ABS, nullptr));
   }
+}
+
+void MapJob::reorder_axes(const View& output) {
+  const Shape axes = nesting_of(output);
+  for (View& input : inputs_) {
+    input = reordered(input, axes);
+  }
+  const View& dense = dense_output_.emplace(reordered(output, axes));
+  map_params_.shape = dense.shape.data();
+  map_.outputs = {&dense, 1};
 }
 
 }  // namespace tenon::core

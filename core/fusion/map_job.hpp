@@ -1,6 +1,8 @@
 // A program as a job: a `map` call, and the plainer kernel that does the same if there is one.
 #pragma once
 
+#include <optional>
+
 #include "fusion/program.hpp"
 #include "fusion/step.hpp"
 #include "routing/dispatch.hpp"
@@ -27,6 +29,11 @@ class MapJob {
   [[nodiscard]] Job job() const { return {{forms_.data(), forms_.size()}, labels_}; }
 
  private:
+  /// A new output that is transposed becomes dense, as a kernel may expect, with the axes
+  /// reordered.
+  void reorder_axes(const View& output);
+
+  std::optional<View> dense_output_;
   SmallVector<View, 3> inputs_;
   tenon_map_params map_params_;
   tenon_reduce_params reduce_params_;

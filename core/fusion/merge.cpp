@@ -32,7 +32,7 @@ std::uint64_t new_identities() {
 bool should_join(const TensorData& operand, const Deferred& work, const Request& request,
                  const Step& step, const Device& device) {
   const bool is_whole = operand.dtype == work.dtype && operand.shape == work.shape &&
-                        operand.offset == 0 && operand.is_dense();
+                        operand.offset == 0 && operand.strides == work.strides;
   // Storing a value costs more than repeating an op or two, but only once.
   const int runs_allowed = work.program.labels().size() <= 2 ? 2 : 1;
   return is_whole && operand.numel() == count(step.shape) && work.device == &device &&

@@ -25,6 +25,9 @@ class Merge {
   /// Computes the operands that cannot or should not join, so that `device` takes the program.
   Merge(const Request& request, const Step& step, DType dtype, const Sink& sink, Device& device);
 
+  /// For a step with no deferred operand.
+  explicit Merge(Program&& plain) : program(std::move(plain)) {}
+
   Program program;
   std::vector<std::weak_ptr<Deferred>> parts;
 

@@ -1,4 +1,5 @@
 // concatenate and stack.
+#include <algorithm>
 #include <tenon/arrange.hpp>
 #include <tenon/creation.hpp>
 #include <tenon/views.hpp>
@@ -21,6 +22,12 @@ Request request_for_all(tenon_slot slot, const std::vector<Tensor>& tensors) {
   return make_request(op, slot, tensors);
 }
 
+/// Whether a host backend has yet to compute it, and so can write it straight to its place.
+bool is_pending_on_host(const Tensor& tensor) {
+  const Storage& storage = *data(tensor).storage;
+  return storage.state == Storage::State::deferred && storage.holder() == nullptr;
+}
+
 Tensor copy_together(const Request& request, tenon_slot slot, const std::vector<Tensor>& tensors,
                      int axis, const Shape& shape) {
   const Composite parts(request);
@@ -28,11 +35,12 @@ Tensor copy_together(const Request& request, tenon_slot slot, const std::vector<
   for (const Tensor& tensor : tensors) {
     dtype = promote_types(dtype, tensor.dtype());
   }
-  if (is_offered(request, slot)) {
+  if (is_offered(request, slot) && std::ranges::none_of(tensors, is_pending_on_host)) {
     std::vector<View> inputs;
+    inputs.reserve(tensors.size());
     for (const Tensor& tensor : tensors) {
       if (tensor.numel() != 0) {
-        inputs.push_back(data(asarray(tensor, dtype)));
+        inputs.push_back(data(tensor.dtype() == dtype ? tensor : asarray(tensor, dtype)));
       }
     }
     const tenon_axis_params params{sizeof params, axis, TENON_REDUCE_NONE};

@@ -68,14 +68,14 @@ CASES = [
     *(case(name, normal(3, 5)) for name in ("relu", "sigmoid", "silu")),
     case("gelu", normal(3, 5), everywhere=True),
     case("gelu", normal(3, 5), approximate="tanh"),
-    # From 4,096 elements, work is deferred and fused.
-    *(case(name, normal(70, 64)) for name in ("relu", "sigmoid", "silu", "gelu")),
+    # From 64 KiB, work is deferred and fused.
+    *(case(name, normal(260, 64)) for name in ("relu", "sigmoid", "silu", "gelu")),
     *(
         case(name, normal(3, 4, 5), dim=d)
         for name in ("softmax", "log_softmax")
         for d in (0, 1, -1)
     ),
-    *(case(name, normal(70, 64), dim=1) for name in ("softmax", "log_softmax")),
+    *(case(name, normal(260, 64), dim=1) for name in ("softmax", "log_softmax")),
     case("linear", normal(4, 3), normal(5, 3), normal(5)),
     case("linear", normal(3), normal(5, 3)),
     case("linear", normal(2, 40, 3), normal(64, 3), normal(64)),
@@ -125,7 +125,7 @@ CASES = [
         for name in ("mse_loss", "l1_loss", "huber_loss")
         for reduction in ("none", "mean", "sum")
     ),
-    case("huber_loss", normal(70, 64), normal(70, 64), delta=0.5),
+    case("huber_loss", normal(260, 64), normal(260, 64), delta=0.5),
     case("binary_cross_entropy", Trained(unit(4, 3)), Trained(unit(4, 3)), unit(3)),
     case("binary_cross_entropy_with_logits", normal(4, 3), Trained(unit(4, 3)), reduction="none"),
     case(
@@ -135,7 +135,7 @@ CASES = [
     ),
     case("cross_entropy", normal(6, 5), classes(5, 6), everywhere=True),
     case("cross_entropy", normal(5), np.array(3)),
-    case("cross_entropy", normal(70, 64), classes(64, 70), label_smoothing=0.1),
+    case("cross_entropy", normal(260, 64), classes(64, 260), label_smoothing=0.1),
     *(
         case(name, normal(6, 5), SOME_IGNORED, weight=weight, ignore_index=2, reduction=reduction)
         for name in ("nll_loss", "cross_entropy")

@@ -56,7 +56,7 @@ def test_functions_of_two(name, dtype):
 
 
 def test_large_tensors_fuse_to_the_same_values():
-    x = np.tile(awkward("float32"), 400)
+    x = np.tile(awkward("float32"), 1400)
     check("nan_to_num", x, nan=1, posinf=2, neginf=-3)
     check("fmod", x, 3, rtol=0)
     check("cbrt", x)

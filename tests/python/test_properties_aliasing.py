@@ -128,7 +128,7 @@ class Program:
 
 
 def check_program(draw, is_sharing):
-    n, dtype = draw([66, 5, 64, 190]), draw(["float64", "int32", "float32", "int64"])
+    n, dtype = draw([130, 5, 128, 190]), draw(["float64", "int32", "float32", "int64"])
     program = Program(draw, is_sharing)
     lines = [
         f"random, results = np.random.default_rng({n}), []",

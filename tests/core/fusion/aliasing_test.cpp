@@ -113,7 +113,7 @@ class Program {
 
 TEST_CASE("any mix of deferred reads and overlapping writes has the values of eager work") {
   const std::string backend = GENERATE("cpu-tbb", "reference", "remote");
-  const std::int64_t length = GENERATE(5, 4099);
+  const std::int64_t length = GENERATE(5, 16'411);
   Watched watched("backend: " + backend + "\nrouting: {on_fallback: error}", {"remote"});
   watched.runtime.observe({});
   for (unsigned seed = 0; seed < 8; ++seed) {

@@ -50,8 +50,8 @@ TEST_CASE("a reduction and an update in place store nothing on the way") {
 }
 
 TEST_CASE("small tensors run at once, and so does everything with fusion off") {
-  const auto [yaml, size] =
-      GENERATE(std::pair{"", 16}, std::pair{"routing: {fusion: false}", 10'000});
+  const auto [yaml, size] = GENERATE(std::pair{"", 16}, std::pair{"", 8000},
+                                     std::pair{"routing: {fusion: false}", 10'000});
   Watched watched(yaml);
   const Tensor y = counting({size}) * 2 + 1;
   CHECK(watched.calls.size() == 2);
@@ -120,6 +120,38 @@ TEST_CASE("views and broadcasts of a deferred value are right") {
   CHECK(std::ranges::count(watched.calls, Strings{"sqrt"}, &CallRecord::ops) == 1);
 }
 
+TEST_CASE("operands that are transposed alike give a transposed result, in one pass") {
+  const std::string backend = GENERATE("cpu-tbb", "reference", "remote");
+  Watched watched("backend: " + backend + "\nrouting: {on_fallback: error}", {"remote"});
+  const Tensor x = transpose(counting({20, 30, 40}), {2, 0, 1});
+  const Tensor row = counting({30});
+  const Tensor dense = copy(x);
+  const Doubles expected = values(dense * 2 + row - dense);
+  watched.calls.clear();
+  const Tensor alike = x * 2 + row - x;
+  const Tensor mixed = x * 2 + row - dense;
+  CHECK(alike.strides() == x.strides());
+  CHECK(mixed.is_contiguous());
+  alike.synchronize();
+  mixed.synchronize();
+  CHECK(watched.calls.size() == 2);
+  CHECK(values(alike) == expected);
+  CHECK(values(mixed) == expected);
+
+  const Tensor square = counting({100, 100});
+  CHECK(values(transpose(transpose(square) * 2) - square) == values(square));
+  CHECK(astype(transpose(square), int32).strides() == Shape{1, 100});
+  CHECK(values(astype(transpose(square), int32))[1] == 100);
+}
+
+TEST_CASE("a deferred piece of a concatenation is computed in its place") {
+  Watched watched(on_cpu);
+  const Tensor x = counting({large});
+  watched.runtime.reset_stats();
+  CHECK(last(concatenate({x, x * 2})) == 2 * (large - 1));
+  CHECK(watched.stats("cpu-tbb").allocations == 1);
+}
+
 TEST_CASE("a value that is still referenced is not recomputed without bound") {
   Watched watched(on_cpu);
   const Tensor shared = exp(counting({large}) * 0);
@@ -151,8 +183,8 @@ TEST_CASE("a value that is still referenced is not recomputed without bound") {
 TEST_CASE("a million steps hold constant memory") {
   const Runtime runtime = strict("cpu-tbb");
   const auto scope = use(runtime);
-  const Tensor one = ones({4096}, int8);
-  Tensor x = zeros({4096}, int8);
+  const Tensor one = ones({8192});
+  Tensor x = zeros({8192});
   const auto memory_after = [&](int steps) {
     for (int i = 0; i < steps; ++i) {
       x = x + one;
@@ -165,7 +197,7 @@ TEST_CASE("a million steps hold constant memory") {
   CHECK(runtime.stats().backends["cpu-tbb"].fused_ops > 900'000);
   CHECK(late_peak == early_peak);
   CHECK(late_heap < early_heap + 100'000);
-  CHECK(last(x) == 1'000'000 % 256);
+  CHECK(last(x) == 1'000'000);
 }
 
 TEST_CASE("a chain does not keep many large temporaries alive") {

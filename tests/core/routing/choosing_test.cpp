@@ -65,7 +65,7 @@ TEST_CASE("a device that is merely installed does not keep the host's work from 
     auto& table = const_cast<tenon_plugin&>(*config.linked_plugins.front());
     table.mean = table.reduce = table.map;
   });
-  CHECK(mean(counting({5001}) * 2).item<double>() == 5000);
+  CHECK(mean(counting({9001}) * 2).item<double>() == 9000);
   CHECK(stage.stats("cpu-tbb").fused_ops == 1);
   CHECK(stage.gpu.opens == 0);
 }

@@ -52,7 +52,10 @@ class Chain {
   Chain(Random& random, DType main, const Maps& maps, bool exact)
       : random_(random), maps_(maps), exact_(exact) {
     const bool large = random.one_in(12);
-    const Shape shape = large ? large_shape(random) : random.pick<Shape>({{4099}, {67, 71}});
+    // The host defers from 64 KiB, which for a narrow dtype is left to the large cases.
+    const std::int64_t scale = itemsize(main) < 4 ? 1 : 16 / itemsize(main);
+    const Shape shape =
+        large ? large_shape(random) : random.pick<Shape>({{4099 * scale}, {67 * scale, 71}});
     for (int left = large ? 2 : random.pick({1, 2, 3, 4, 20}); left > 0; --left) {
       const DType dtype = random.one_in(4) ? castable(main) : main;
       const Shape own = !inputs_.empty() && random.one_in(4) ? Shape{shape.back()} : shape;
