@@ -20,11 +20,27 @@ Shape lengths_of(const Tensor& x, const Shape& axes) {
   return lengths;
 }
 
+/// Whether these are long real rows, already in the host's memory. matmul reads those the quickest.
+bool are_long_rows(const Tensor& a, const Tensor& b) {
+  const auto qualifies = [](const Tensor& x) {
+    const View& view = data(x);
+    return (view.dtype == float32 || view.dtype == float64) && view.strides.back() == 1 &&
+           view.storage->is_at_hand();
+  };
+  return a.size(-1) >= 64 && (b.rank() == 1 || a.shape() == b.shape()) && qualifies(a) &&
+         qualifies(b);
+}
+
 /// The sum of conj(a) b along the last axis.
 Tensor sum_of_products(const Tensor& a, const Tensor& b) {
   // One kernel starts sooner than a fused pass does, which in turn needs no copy of conj(a).
   if (a.rank() == 1 && b.rank() == 1 && a.numel() <= 1 << 16) {
     return matmul(conjugated(a), b);
+  }
+  if (are_long_rows(a, b)) {
+    return b.rank() == 1 ? matmul(a, b)
+                         : reshape(matmul(expand_dims(a, -2), expand_dims(b, -1)),
+                                   part_of(a.shape(), 0, a.rank() - 1));
   }
   const DType dtype = promote_types(a.dtype(), b.dtype());
   const DType computed = is_half(dtype) ? float32 : dtype;

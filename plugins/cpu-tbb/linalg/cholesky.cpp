@@ -3,6 +3,7 @@
 #include "linalg/copy.hpp"
 #include "linalg/decompose.hpp"
 #include "linalg/diagonal.hpp"
+#include "linalg/lapack.hpp"
 #include "linalg/triangle.hpp"
 
 namespace tenon::cpu::linalg {
@@ -27,9 +28,13 @@ void copy_lower(Threads& threads, Matrix<const T> a, Matrix<T> l) {
 
 /// Factors the diagonal block that starts at `first`, and returns the whole matrix's `info`.
 template <class T>
-std::int32_t factor_diagonal(Matrix<T> l, int64_t first) {
+std::int32_t factor_diagonal(Pool& pool, Matrix<T> l, int64_t first) {
   const Matrix<T> corner = window(l, first, first, block, block);
-  const int stopped = blas<T>().potrf(corner);
+  // OpenBLAS is up to twice as quick on columns, which repays the copies.
+  const Columns<T> copy(pool, corner.rows, corner.rows);
+  copy.load(read_only(corner));
+  const int stopped = blas<T>().potrf(copy.all());
+  copy.store(corner);
   // OpenBLAS lets a NaN pivot pass.
   const int passed = first_not_positive(stopped != 0 ? stopped - 1 : corner.rows,
                                         [&](int64_t index) { return corner(index, index); });
@@ -63,7 +68,7 @@ std::int32_t update_rest(Device& device, Matrix<T> l, int64_t first) {
                                 .conjugate_b = true,
                                 .reach = row - column});
       if (task == 0) {
-        info = factor_diagonal(l, rest);
+        info = factor_diagonal(device.pool, l, rest);
       }
     }
   });
@@ -74,7 +79,7 @@ template <class T>
 std::int32_t factor(Device& device, Matrix<const T> a, Matrix<T> l) {
   constexpr int64_t height = 96;
   copy_lower(device.threads, a, l);
-  std::int32_t info = factor_diagonal(l, 0);
+  std::int32_t info = factor_diagonal(device.pool, l, 0);
   for (int64_t first = 0; info == 0 && first + block < l.rows; first += block) {
     const auto corner = window(read_only(l), first, first, block, block);
     const Matrix<T> below = window(l, first + block, first, l.rows, block);

@@ -18,13 +18,19 @@ enum class Method : std::uint8_t { rows, dots, gemm };
 constexpr int64_t reuse_for_copy = 8;
 
 bool suits_gemm(const Block& block) {
-  if (block.n.c != 1 || block.k.size <= 8) {
+  if (block.n.c != 1) {
     return false;
   }
   // Packing pays once b outgrows the L1 cache, and sooner if its rows cannot be read in place.
   constexpr int64_t cached_bytes = 16 << 10;
+  const bool b_is_large = block.k.size * block.n.size > cached_bytes / itemsize(block.b_dtype);
   const int64_t reuse = (block.n.b == 1 ? 3 : 1) * reuse_for_copy;
-  if (block.k.size * block.n.size > cached_bytes / itemsize(block.b_dtype)) {
+  if (block.k.size <= 8) {
+    // Sums this short gain only if packing spares a copy of all of b, for few rows.
+    return b_is_large && block.n.b != 1 && block.m.size > 2 && block.m.size <= 2 * reuse &&
+           block.a_dtype == block.b_dtype;
+  }
+  if (b_is_large) {
     return block.m.size >= (is_complex(block.a_dtype) ? reuse / 2 : reuse);
   }
   // So does gemm's larger tile, where there are many of them to fill.
@@ -32,10 +38,18 @@ bool suits_gemm(const Block& block) {
          block.n.size >= panel_bytes / itemsize(block.b_dtype);
 }
 
-/// Whether a has long rows and b too few columns to fill a vector.
+/// Whether the sums are long, and one side of the result too short to fill a vector.
 bool suits_long_dots(const Block& block) {
-  return block.n.size <= (block.c_dtype() == complex128 ? 2 : 4) && block.k.size >= 64 &&
-         block.k.a == 1 && (block.k.b == 1 || block.m.size >= reuse_for_copy);
+  if (block.k.a != 1 || block.k.size < 64) {
+    return false;
+  }
+  const int64_t size = itemsize(block.c_dtype());
+  const bool is_very_long = block.k.size >= 256;
+  if (block.k.b == 1 && is_very_long && std::min(block.m.size, block.n.size) <= 8) {
+    return true;
+  }
+  return block.n.size <= (is_very_long ? 8 : 4) && block.n.size * size <= 32 &&
+         (block.k.b == 1 || block.m.size >= reuse_for_copy * divide_up(block.n.size, 2));
 }
 
 /// Whether the innermost loop of all three tensors is the batch, as in `tm,tm->m`.
@@ -63,7 +77,8 @@ int64_t terms_per_cycle(const Block& block, Method method) {
       return lanes / 2;
     }
     const bool is_contiguous = block.k.a == 1 && block.k.b == 1;
-    return is_contiguous ? std::clamp<int64_t>(block.k.size / 4, 1, lanes / 2) : 1;
+    const int64_t most = std::min(block.m.size, block.n.size) >= 4 ? lanes : lanes / 2;
+    return is_contiguous ? std::clamp<int64_t>(block.k.size / 4, 1, most) : 1;
   }
   // With few rows, memory is the limit.
   const int64_t per_vector = std::min(block.n.size, lanes);

@@ -9,7 +9,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "linalg/number-inl.hpp"
+#include "linalg/tile-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tenon::cpu::linalg::HWY_NAMESPACE {
@@ -93,6 +93,7 @@ class Dots {
   using Real = Part<B>;
   using Widest = hn::ScalableTag<Real>;
   static constexpr int together = 4;
+  static constexpr int grid_rows = (has_32_registers ? 4 : 2) / (is_complex_v<A> ? 2 : 1);
   static constexpr int64_t prefetch_bytes = 2048;
 
   /// A sum that is too short for whole vectors goes on in 128 bits, and then in single terms.
@@ -111,6 +112,14 @@ class Dots {
         return;
       }
       k = {k.size, 1, 1, 0};
+    }
+    if constexpr (std::is_same_v<A, B> && lane_count<D> == lane_count<Widest> && width > 1 &&
+                  grid_rows > 1) {
+      if (block.m.size > 1 && block.m.b == 0 && line.size > 2 && line.a == 0 &&
+          k.size >= 4 * width) {
+        in_grids(block);
+        return;
+      }
     }
     for (int64_t entry = 0; entry < block.batch.size; ++entry) {
       for (int64_t row = 0; row < block.m.size; ++row) {
@@ -178,6 +187,53 @@ class Dots {
 #pragma GCC unroll 4
     for (int index = 0; index < count; ++index) {
       Run::store_total(sums[index], place.at(line, index).c);
+    }
+  }
+
+  /// Several rows of a times several of b, so that each load serves several sums.
+  static void in_grids(const Block& block) {
+    const Axis& m = block.m;
+    const Axis& n = block.n;
+    for (int64_t entry = 0; entry < block.batch.size; ++entry) {
+      for (int64_t column = 0; column < n.size; column += together) {
+        for (int64_t row = 0; row < m.size; row += grid_rows) {
+          grid(Place::of(block).at(block.batch, entry).at(m, row).at(n, column),
+               {m.size - row, m.a, 0, m.c}, {n.size - column, 0, n.b, n.c}, block.k.size);
+        }
+      }
+    }
+  }
+
+  static HWY_INLINE void grid(Place place, const Axis& m, const Axis& n, int64_t length) {
+    using Run = Terms<A, B, Widest>;
+    const RowOffsets<grid_rows> a_rows(m.a, m.size);
+    const RowOffsets<together> b_rows(n.b, n.size);
+    typename Run::Sum sums[grid_rows * together];
+#pragma GCC unroll 16
+    for (auto& sum : sums) {
+      sum = {hn::Zero(Widest{}), hn::Zero(Widest{})};
+    }
+    const auto add = [&](int64_t step, int64_t repeated) HWY_ATTR __attribute__((always_inline)) {
+#pragma GCC unroll 16
+      for (int index = 0; index < grid_rows * together; ++index) {
+        const auto a = Run::of_a(place.a + a_rows.at[index % grid_rows] + step);
+        const auto b = Run::of_b(place.b + b_rows.at[index / grid_rows] + step);
+        add_product(sums[index], repeated == 0 ? a : without_first(repeated, a),
+                    repeated == 0 ? b : without_first(repeated, b));
+      }
+    };
+    int64_t step = 0;
+    for (; step + Run::width <= length; step += Run::width) {
+      add(step, 0);
+    }
+    if (step < length) {
+      add(length - Run::width, (step + Run::width - length) * (lane_count<Widest> / Run::width));
+    }
+#pragma GCC unroll 16
+    for (int index = 0; index < grid_rows * together; ++index) {
+      if (index % grid_rows < m.size && index / grid_rows < n.size) {
+        Run::store_total(sums[index], place.at(m, index % grid_rows).at(n, index / grid_rows).c);
+      }
     }
   }
 

@@ -59,7 +59,7 @@ class Tiling {
 
   /// A skinny tile is bound by memory, and costs as much as a wider one.
   [[nodiscard]] int64_t work() const {
-    constexpr int64_t weight = sizeof(T) / sizeof(float) * (is_complex_v<T> ? 2 : 1);
+    constexpr int64_t weight = sizeof(T) / (is_complex_v<T> ? 2 : 4);
     return std::max<int64_t>(std::min(rows_, m_), 8) * std::max(std::min(columns_, n_), panel / 4) *
            std::min(k_, task_work) * weight;
   }

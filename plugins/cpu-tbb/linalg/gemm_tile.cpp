@@ -51,7 +51,7 @@ class Packed {
   static constexpr int64_t line = 64 / sizeof(T);
   // The tile fills 12 of 16 registers, or 24 of 32.
   static constexpr int height = 6 / parts;
-  static constexpr int vectors = (HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64) ? 4 : 2;
+  static constexpr int vectors = has_32_registers ? 4 : 2;
   static constexpr int64_t width = vectors * lanes / parts;
   static constexpr int64_t max_depth = 256;
   /// The rows of a transposed a that are packed together, to use whole cache lines.

@@ -35,7 +35,7 @@ class ColumnGroup {
   using D = hn::ScalableTag<Part<T>>;
   using Value = NumberOf<T, D>;
   static constexpr int64_t lanes = lane_count<D>;
-  static constexpr int count = is_complex_v<T> && HWY_TARGET != HWY_AVX3 ? 2 : 4;
+  static constexpr int count = is_complex_v<T> && !has_32_registers ? 2 : 4;
 
   /// A column past the last repeats it, and has no rows below the diagonal.
   HWY_INLINE ColumnGroup(Matrix<const T> a, int64_t first, const T* x, T* y)

@@ -18,6 +18,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class D>
 inline constexpr int64_t lane_count = hn::MaxLanes(D{});
 
+inline constexpr bool has_32_registers = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64;
+
 /// One number in each lane. The parts lie apart, so that arithmetic needs no shuffle. A real
 /// number's `imag` is never read, and so costs nothing.
 template <class D, bool complex>

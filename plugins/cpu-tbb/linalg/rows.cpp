@@ -3,6 +3,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "linalg/rows.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -33,6 +34,8 @@ class Rows {
   using Real = Part<A>;
   using Place = Operands<A, Real, C>;
   using Widest = hn::ScalableTag<Real>;
+  /// Whether a row may fill just a part of a vector. If not, two narrower ones overlap.
+  static constexpr bool masks = HWY_TARGET == HWY_AVX3 && !is_complex_v<C>;
   static constexpr int height = is_complex_v<A> ? 2 : 4;
 
   template <int rows>
@@ -44,14 +47,27 @@ class Rows {
 
   explicit Rows(const Block& block) : m_(block.m), k_(block.k), columns_(block.n.size) {}
 
+  /// Finds the vector for rows that may be narrower than the widest.
   template <class D>
   static void with_lanes(const Block& block) {
-    if constexpr (lane_count<D> > (std::is_same_v<A, C> ? 1 : 2)) {
-      if (block.n.size < lane_count<D>) {
+    constexpr int64_t lanes = lane_count<D>;
+    if constexpr (masks) {
+      if (block.n.size >= lanes && lanes == lane_count<Widest>) {
+        all_entries<Widest, false>(block);
+      } else if (lanes * sizeof(Real) == 16 || 2 * block.n.size > lanes) {
+        all_entries<D, true>(block);
+      } else if constexpr (lanes * sizeof(Real) > 16) {
         with_lanes<hn::Half<D>>(block);
-        return;
       }
+    } else if (lanes <= (std::is_same_v<A, C> ? 1 : 2) || block.n.size >= lanes) {
+      all_entries<D, false>(block);
+    } else if constexpr (lanes > (std::is_same_v<A, C> ? 1 : 2)) {
+      with_lanes<hn::Half<D>>(block);
     }
+  }
+
+  template <class D, bool partial>
+  static void all_entries(const Block& block) {
     // A wide b is streamed a few rows at a time. Short runs also keep the rounding error small.
     const int64_t depth = block.n.size * sizeof(Real) > 512 ? 16 : 128;
     Rows rows{block};
@@ -60,28 +76,37 @@ class Rows {
       for (int64_t first = 0; first < block.k.size; first += depth) {
         rows.k_.size = std::min(depth, block.k.size - first);
         rows.update_ = first == 0 ? Update::assign : Update::add;
-        rows.template all_rows<D>(matrix.at(block.k, first));
+        rows.template all_rows<D, partial>(matrix.at(block.k, first));
       }
     }
   }
 
-  template <class D>
+  template <class D, bool partial>
   HWY_INLINE void all_rows(Place matrix) const {
     int64_t row = 0;
     for (Strip<height> rows(m_, height); row + 1 < m_.size; row += height) {
       if (height > 2 && HWY_UNLIKELY(row + height > m_.size)) {
         rows = {m_, m_.size - row};
       }
-      strip<D>(matrix.at(m_, row), rows);
+      strip<D, partial>(matrix.at(m_, row), rows);
     }
     if (row < m_.size) {
-      strip<D>(matrix.at(m_, row), Strip<1>(m_, 1));
+      strip<D, partial>(matrix.at(m_, row), Strip<1>(m_, 1));
+    }
+  }
+
+  template <class D, bool partial, int count>
+  HWY_INLINE void strip(Place place, const Strip<count>& rows) const {
+    if constexpr (partial) {
+      tile<D, 1, true>(place, rows, columns_);
+    } else {
+      whole_vectors<D>(place, rows);
     }
   }
 
   /// Never leaves less than a vector's width, so that the last two vectors can overlap to fit.
   template <class D, int count>
-  HWY_INLINE void strip(Place place, const Strip<count>& rows) const {
+  HWY_INLINE void whole_vectors(Place place, const Strip<count>& rows) const {
     constexpr int64_t lanes = lane_count<D>;
     constexpr Axis n{0, elementwise ? 1 : 0, 1, 1};
     int64_t left = columns_;
@@ -104,26 +129,38 @@ class Rows {
     } while (!is_narrow && left > 0);
   }
 
-  template <class D, int vectors, int count>
+  template <class D, int vectors, bool partial = false, int count>
   HWY_INLINE void tile(Place place, const Strip<count>& rows, int64_t step) const {
-    Tile<A, D, count, vectors> sums(step);
+    using Sums = Tile<A, D, count, vectors, partial>;
+    Sums sums(step);
     const auto add = [&](auto& to, int64_t term) HWY_ATTR __attribute__((always_inline)) {
       to.template add<elementwise>(place.a + (term * k_.a), rows.a, place.b + (term * k_.b));
     };
     int64_t term = 0;
-    if constexpr (count == 1 && vectors <= 2) {
-      // So few sums would each wait for their last addition.
-      Tile<A, D, count, vectors> second(step);
-      Tile<A, D, count, vectors> third(step);
-      for (; term + 3 <= k_.size; term += 3) {
+    // So few sums would each wait for their last addition, so the terms go to several in turn.
+    constexpr int turns = count == 1 && vectors <= 2 ? 4 : (vectors == 1 ? 2 : 1);
+    if (turns > 1 && k_.size >= 8) {
+      Sums others[]{Sums(step), Sums(step), Sums(step)};
+      for (; term + turns <= k_.size; term += turns) {
         add(sums, term);
-        add(second, term + 1);
-        add(third, term + 2);
+#pragma GCC unroll 3
+        for (int turn = 1; turn < turns; ++turn) {
+          add(others[turn - 1], term + turn);
+        }
       }
-      sums.add(second);
-      sums.add(third);
+#pragma GCC unroll 3
+      for (int turn = 1; turn < turns; ++turn) {
+        sums.add(others[turn - 1]);
+      }
     }
     for (; term < k_.size; ++term) {
+      if constexpr (vectors == 4) {
+        // One row of a uses each element of b once, from more streams than hardware follows.
+#pragma GCC unroll 4
+        for (int64_t byte = 0; byte < vectors * lane_count<D> * int64_t{sizeof(Real)}; byte += 64) {
+          hwy::Prefetch(reinterpret_cast<const char*>(place.b + (term * k_.b)) + 512 + byte);
+        }
+      }
       add(sums, term);
     }
     sums.write(place.c, rows.c, update_);

@@ -29,7 +29,8 @@ struct RowOffsets {
 
 /// `rows` rows of `vectors` vectors, which start `step` lanes apart. They may overlap, and so fit a
 /// width that is no multiple of a vector's. a has elements of type A, and b is read as real.
-template <class A, class D, int rows, int vectors>
+/// A `partial` tile has one vector, of which only `step` lanes exist in memory.
+template <class A, class D, int rows, int vectors, bool partial = false>
 class Tile {
  public:
   HWY_INLINE explicit Tile(int64_t step = lane_count<D>) : step_(step) {
@@ -46,15 +47,14 @@ class Tile {
     Number<D, false> b_row[vectors];
 #pragma GCC unroll 8
     for (int vector = 0; vector < vectors; ++vector) {
-      b_row[vector] = load(D{}, b + (vector * step_));
+      b_row[vector] = get(b + (vector * step_));
     }
 #pragma GCC unroll 8
     for (int row = 0; row < rows; ++row) {
       const A* a_row = a + a_rows.at[row];
 #pragma GCC unroll 8
       for (int vector = 0; vector < vectors; ++vector) {
-        const auto factor =
-            elementwise ? load(D{}, a_row + (vector * step_)) : broadcast(D{}, a_row);
+        const auto factor = elementwise ? get(a_row + (vector * step_)) : broadcast(D{}, a_row);
         add_product(sums_[(row * vectors) + vector], factor, b_row[vector]);
       }
     }
@@ -85,19 +85,32 @@ class Tile {
       const Number<D, false> sign{hn::Set(D{}, update == Update::add ? 1 : -1), hn::Zero(D{})};
 #pragma GCC unroll 32
       for (int index = 0; index < count; ++index) {
-        auto old = load(D{}, place(index));
+        auto old = get(place(index));
         add_product(old, sign, values[index]);
         values[index] = old;
       }
     }
 #pragma GCC unroll 32
     for (int index = 0; index < count; ++index) {
-      store(D{}, values[index], place(index));
+      if constexpr (partial) {
+        hn::BlendedStore(values[index].real, hn::FirstN(D{}, step_), D{}, place(index));
+      } else {
+        store(D{}, values[index], place(index));
+      }
     }
   }
 
  private:
   static constexpr int count = rows * vectors;
+
+  template <class T>
+  [[nodiscard]] HWY_INLINE NumberOf<T, D> get(const T* source) const {
+    if constexpr (partial && !is_complex_v<T>) {
+      return {hn::MaskedLoad(hn::FirstN(D{}, step_), D{}, source), hn::Zero(D{})};
+    } else {
+      return load(D{}, source);
+    }
+  }
 
   template <class C>
   [[nodiscard]] HWY_INLINE NumberOf<C, D> value(int index, Part<A> turn) const {

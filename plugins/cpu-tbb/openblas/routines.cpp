@@ -64,11 +64,10 @@ void trsm(Triangle triangle, Matrix<const T> square, Matrix<T> b) {
 template <class T>
 int potrf(Matrix<T> a) {
   const int order = static_cast<int>(a.rows);
-  const int stride = leading(a);
+  const int stride = static_cast<int>(a.column_stride);
   int info = 0;
   const Turn turn;
-  // LAPACK sees the transpose, whose upper factor is the transpose of our lower one.
-  pick<T>(spotrf_, dpotrf_, cpotrf_, zpotrf_)("U", &order, a.data, &stride, &info);
+  pick<T>(spotrf_, dpotrf_, cpotrf_, zpotrf_)("L", &order, a.data, &stride, &info);
   return info;
 }
 

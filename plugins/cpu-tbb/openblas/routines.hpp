@@ -71,7 +71,7 @@ struct BlasRoutines {
 
   /// b = inverse(t) b, where t is a triangle of `square`.
   void (*trsm)(Triangle triangle, Input square, Output b);
-  /// Cholesky of a row-major lower triangle, in place. Returns LAPACK's `info`.
+  /// Cholesky of a column-major lower triangle, in place. Returns LAPACK's `info`.
   int (*potrf)(Output a);
   /// LU of a column-major matrix, in place. Row i was swapped with row `pivots[i] - 1`.
   void (*getrf)(Output a, int* pivots);

@@ -56,6 +56,8 @@ const std::vector<Contraction> contractions{
     {"aimk,bikn->aibmn", {2, 3, 4, 5}, {3, 3, 5, 6}},  // several outer axes
     {"mk,kn->mn", {7, 140}, {140, 3}},                 // a short last strip
     {"k,kn->n", {8300}, {8300, 3}},                    // one narrow row, in several sums
+    {"mk,nk->mn", {7, 301}, {10, 301}},                // grids of dots, with short last ones
+    {"mk,nk->mn", {5, 6}, {703, 6}},                   // short sums, packed to spare a copy of b
     {"k,k->", {333}, {333}},                           // one dot, in several sums
     {"tm,m->t", {45, 2}, {2}},                         // a short dot in each lane
     {"im,tm->it", {3, 4}, {70, 4}},                    // the same for several vectors
@@ -141,7 +143,8 @@ TEST_CASE("a matrix times its own transpose has the bits of any other product") 
 }
 
 TEST_CASE("an infinity reaches only its own sums, where vectors or rows overlap") {
-  const auto [k, n] = GENERATE(table<int64_t, int64_t>({{19, 1}, {19, 21}, {130, 70}}));
+  const auto [k, n] =
+      GENERATE(table<int64_t, int64_t>({{19, 1}, {19, 3}, {19, 21}, {301, 5}, {130, 70}}));
   constexpr double endless = std::numeric_limits<double>::infinity();
   for (const std::string& isa : cpu_isas()) {
     const auto scope = use(strict("cpu-tbb", {{"isa", isa}}));

@@ -7,7 +7,16 @@ import numpy as np
 from sweep.case import Array, Case, Layout, Operand
 
 USES_BLAS = True
-SQUARES = ((3, 3), (16, 16), (47, 47), (150, 150), (503, 503), (1009, 3, 3), (101, 24, 24))
+SQUARES = (
+    (3, 3),
+    (16, 16),
+    (47, 47),
+    (79, 79),
+    (150, 150),
+    (503, 503),
+    (1009, 3, 3),
+    (101, 24, 24),
+)
 RECTANGLES = ((30_011, 8), (2003, 101), (101, 2003))
 
 
