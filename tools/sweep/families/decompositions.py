@@ -32,7 +32,8 @@ def regular(values: Array) -> Array:
 
 def positive(values: Array) -> Array:
     a = regular(values)
-    return (a + a.conj().swapaxes(-1, -2)) / 2
+    result: Array = (a + a.conj().swapaxes(-1, -2)) / 2
+    return result
 
 
 def eliminations(shape: tuple[int, ...], dtype: str, layout: Layout = "dense") -> Iterator[Case]:
