@@ -26,7 +26,7 @@ Tensor wrapped_at_once(std::string_view op, const Tensor& indices, std::int64_t 
   View wrapped = request.new_view(indices.shape(), int64);
   wrapped.storage->origin = device;
   std::ranges::transform(seen, static_cast<std::int64_t*>(wrapped.storage->for_first_write(device)),
-                         [=](std::int64_t index) { return index + (index < 0 ? size : 0); });
+                         [=](std::int64_t index) { return index + ((index >> 63) & size); });
   return request.result(std::move(wrapped));
 }
 
