@@ -301,10 +301,10 @@ class Loops {
         tap += lanes;
       };
       while (tap + strip <= filter.taps) {
-#pragma GCC unroll 4
-        for (int i = 0; i < 4; ++i) {
-          add_products(sums[i]);
-        }
+        add_products(sums[0]);
+        add_products(sums[1]);
+        add_products(sums[2]);
+        add_products(sums[3]);
       }
       while (tap + lanes <= filter.taps) {
         add_products(sums[0]);

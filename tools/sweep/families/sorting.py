@@ -16,7 +16,7 @@ def _integers(values: Array) -> Array:
 
 
 def _few_values(values: Array) -> Array:
-    return np.floor(values * 10)
+    return np.asarray(np.floor(values * 10))
 
 
 def _partition(function: str, x: Operand, share: int = 2, axis: int = -1) -> Case:
