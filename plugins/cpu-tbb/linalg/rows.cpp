@@ -139,7 +139,7 @@ class Rows {
     int64_t term = 0;
     // So few sums would each wait for their last addition, so the terms go to several in turn.
     constexpr int turns = count == 1 && vectors <= 2 ? 4 : (vectors == 1 ? 2 : 1);
-    if (turns > 1 && k_.size >= 8) {
+    if (turns > 1 && !is_complex_v<C> && !elementwise && k_.size >= 8) {
       Sums others[]{Sums(step), Sums(step), Sums(step)};
       for (; term + turns <= k_.size; term += turns) {
         add(sums, term);

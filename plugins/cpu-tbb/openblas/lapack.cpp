@@ -123,6 +123,11 @@ int heevd(Matrix<T> a, bool vectors, Part<T>* w, LapackWork<T>& memory) {
     if constexpr (is_complex_v<T>) {
       routine(job, "L", &size.rows, a.data, &size.stride, w, work.values, &work.value_count,
               work.parts, &work.part_count, work.integers, &work.integer_count, info, 1, 1);
+      // The query leaves out the room to apply the reflectors in blocks, which is far quicker.
+      if (work.value_count < 0 && vectors) {
+        constexpr Part<T> widest_block = 64;
+        *work.values += widest_block * (static_cast<Part<T>>(size.rows) + widest_block + 1);
+      }
     } else {
       routine(job, "L", &size.rows, a.data, &size.stride, w, work.values, &work.value_count,
               work.integers, &work.integer_count, info, 1, 1);
