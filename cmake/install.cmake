@@ -16,6 +16,11 @@ endif()
 if(TARGET tenon_vulkan)
   list(APPEND binaries tenon_vulkan tenon_glslang)
 endif()
+set(libraries tenon tenon_sdk)
+if(TARGET tenon_mpi)
+  list(APPEND binaries tenon_mpi)
+  list(APPEND libraries tenon_mpi)
+endif()
 
 # Otherwise CMake pads the build tree's search paths with empty entries, which the dynamic loader
 # reads as the working directory.
@@ -58,14 +63,14 @@ endif()
 file(MAKE_DIRECTORY ${TENON_PLUGIN_DIR} ${PROJECT_BINARY_DIR}/include)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/sdk/include/tenon ${PROJECT_BINARY_DIR}/include/tenon SYMBOLIC)
 set_target_properties(tenon_sdk PROPERTIES EXPORT_NAME sdk)
-export(TARGETS tenon tenon_sdk NAMESPACE tenon::
+export(TARGETS ${libraries} NAMESPACE tenon::
        FILE ${PROJECT_BINARY_DIR}/${package_folder}/tenon-targets.cmake)
 
 if(NOT TENON_INSTALL)
   return()
 endif()
 
-install(TARGETS tenon tenon_sdk EXPORT tenon-targets
+install(TARGETS ${libraries} EXPORT tenon-targets
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib
         INCLUDES DESTINATION include)
 install(EXPORT tenon-targets NAMESPACE tenon:: DESTINATION ${package_folder})

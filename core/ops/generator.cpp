@@ -3,6 +3,7 @@
 #include <atomic>
 #include <random>
 #include <tenon/random.hpp>
+#include <tenon/sharing.hpp>
 
 #include "support/errors.hpp"
 
@@ -83,8 +84,18 @@ Generator rng(std::optional<std::uint64_t> seed) {
 }
 
 std::vector<Generator> spawn_rngs(std::uint64_t seed, std::int64_t count) {
-  if (count < 0 || count > std::numeric_limits<std::uint32_t>::max()) {
+  return spawn_rngs(seed, Shard{0, count});
+}
+
+std::vector<Generator> spawn_rngs(std::uint64_t seed, Shard which) {
+  constexpr std::int64_t most = std::numeric_limits<std::uint32_t>::max();
+  const auto [first, count] = which;
+  if (count < 0 || count > most) {
     core::fail<ValueError>("spawn_rngs: expected a count from 0 to 2^32 - 1, got {}", count);
+  }
+  if (first < 0 || first > most - count) {
+    core::fail<ValueError>("spawn_rngs: expected a shard within 2^32 - 1, got {} from {} on", count,
+                           first);
   }
   std::vector<Generator> children;
   try {
@@ -92,7 +103,7 @@ std::vector<Generator> spawn_rngs(std::uint64_t seed, std::int64_t count) {
   } catch (const std::bad_alloc&) {
     core::fail<OutOfMemoryError>("spawn_rngs: the host has no memory for {} generators", count);
   }
-  for (std::int64_t child = 0; child < count; ++child) {
+  for (std::int64_t child = first; child < first + count; ++child) {
     children.push_back(keyed(words_of(seed), static_cast<std::uint32_t>(child)));
   }
   return children;

@@ -34,6 +34,16 @@ tenon_unite(tenon_native)
 set_target_properties(tenon_native PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package}
                                               BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/lib")
 
+# A module of its own, so that `import tenon` needs no MPI.
+if(TARGET tenon_mpi)
+  nanobind_add_module(tenon_native_mpi NOSTRIP NB_SUPPRESS_WARNINGS NB_DOMAIN tenon mpi/module.cpp)
+  target_compile_options(tenon_native_mpi PRIVATE ${options})
+  target_include_directories(tenon_native_mpi PRIVATE .)
+  target_link_libraries(tenon_native_mpi PRIVATE tenon::mpi tenon_mpi_system)
+  set_target_properties(tenon_native_mpi PROPERTIES OUTPUT_NAME _mpi LIBRARY_OUTPUT_DIRECTORY ${package}
+                        BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/lib" INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
+
 # Links, so that an edit shows without a build.
 file(GLOB_RECURSE stale ${package}/*.py)
 file(REMOVE ${stale} ${package}/lib ${package}/bin)
@@ -61,9 +71,11 @@ add_custom_command(OUTPUT ${stubs} ${nn_stub} DEPENDS tenon_native write_stubs.p
                    COMMAND ${TENON_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/write_stubs.py ${package})
 
 add_custom_target(tenon_python ALL DEPENDS ${stubs})
-if(TENON_BUILD_CPU_TBB)
-  add_dependencies(tenon_python tenon_cpu_tbb)
-endif()
+foreach(part IN ITEMS tenon_cpu_tbb tenon_native_mpi)
+  if(TARGET ${part})
+    add_dependencies(tenon_python ${part})
+  endif()
+endforeach()
 
 if(SKBUILD)
   if(NOT SKBUILD_PROJECT_VERSION STREQUAL PROJECT_VERSION)
@@ -72,6 +84,10 @@ if(SKBUILD)
   # A wheel has no links, and would hold a copy of the library for each.
   set_property(TARGET tenon PROPERTY VERSION)
   install(TARGETS tenon_native DESTINATION .)
+  if(TARGET tenon_mpi)
+    set_property(TARGET tenon_mpi PROPERTY VERSION)
+    install(TARGETS tenon_native_mpi DESTINATION .)
+  endif()
   install(FILES ${stubs} DESTINATION .)
   install(FILES ${nn_stub} DESTINATION nn)
 endif()

@@ -20,6 +20,7 @@ from tenon import autograd as autograd
 from tenon import fft as fft
 from tenon import integrations as integrations
 from tenon import linalg as linalg
+from tenon import mpi as mpi
 from tenon import nn as nn
 from tenon import optim as optim
 from tenon import testing as testing

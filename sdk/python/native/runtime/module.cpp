@@ -1,4 +1,5 @@
 #include "native/binding.hpp"
+#include "native/boundary/services.hpp"
 
 NB_MODULE(_native, module) {
   using namespace tenon::python;
@@ -13,4 +14,6 @@ NB_MODULE(_native, module) {
   bind_files(module);
   bind_runtime(module);
   bind_gradients(module);
+  static const Services services{to_tensor, to_result, catch_up};
+  module.attr("services") = nb::capsule(&services);
 }

@@ -1,0 +1,33 @@
+if(NOT TARGET tenon_mpi OR NOT EXISTS "${MPIEXEC_EXECUTABLE}")
+  add_test(NAME mpi COMMAND sh -c "echo 'tenon::mpi is not built, or has no mpirun: it needs libopenmpi-dev and openmpi-bin'
+                                   test \"$CI\" != true && exit 77")
+  set_tests_properties(mpi PROPERTIES SKIP_RETURN_CODE 77)
+  return()
+endif()
+
+# Everything stays on this machine, as any user, and with more ranks than cores.
+set(local OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_plm=isolated
+          OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
+          OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_rmaps_base_oversubscribe=1
+          OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_odls_base_sigkill_timeout=0)
+
+# CTest runs this without mpirun, and test_ranks.py on more ranks.
+tenon_add_test(mpi_cpp suites)
+target_link_libraries(mpi_cpp_test PRIVATE tenon::mpi tenon_mpi_system)
+target_include_directories(mpi_cpp_test PRIVATE ${PROJECT_SOURCE_DIR}/core)
+add_dependencies(mpi_cpp_test double_remote)
+# Open MPI does not free all that it takes.
+set_property(TEST mpi_cpp APPEND PROPERTY ENVIRONMENT ${local} OMPI_MCA_ess_singleton_isolated=1
+                                                      LSAN_OPTIONS=detect_leaks=0)
+
+# Without the package, the test `python` fails in CI.
+if(NOT TARGET tenon_python OR NOT TENON_BUILD_CPU_TBB OR NOT TENON_BUILD_EXAMPLES)
+  return()
+endif()
+tenon_add_pytest(mpi -m "not full")
+add_test(NAME mpi_full CONFIGURATIONS full COMMAND ${TENON_PYTHON} -B -m pytest -q -rs
+         -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR} -m full)
+set_tests_properties(mpi_full PROPERTIES TIMEOUT 1800 LABELS full RUN_SERIAL ON)
+set_tests_properties(mpi PROPERTIES PROCESSORS 2)
+set_property(TEST mpi mpi_full APPEND PROPERTY ENVIRONMENT ${local} TENON_MPIRUN=${MPIEXEC_EXECUTABLE}
+             TENON_BUILD_DIR=${PROJECT_BINARY_DIR} TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache)

@@ -1,0 +1,116 @@
+"""Whole programs: how they start, share the machine and end."""
+
+import ast
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from launch import BUILD, SOURCE, environment, run_python
+
+CORES = len(os.sched_getaffinity(0))
+
+
+def test_the_guides_first_program_runs():
+    program = re.search(r"```python\n(.*?)```", (SOURCE / "docs/scaling.md").read_text(), re.S)[1]
+    assert run_python(1, program) == run_python(3, program) != ""
+
+
+@pytest.mark.parametrize(("ranks", "bind"), [(1, "none"), (1, "hwthread"), (3, "none")])
+def test_each_rank_takes_its_gpu_and_cores(ranks, bind):
+    program = """
+        import sys, tenon
+
+        tenon.config.backend = "remote"  # It poses as two GPUs.
+        tenon.mpi.init()
+        x = tenon.ones(2)
+        tenon.mpi.init()
+        threads = tenon.config.settings["plugins.backend.params.threads"]
+        sys.stdout.write(f"{(tenon.mpi.local_rank(), (x + tenon.ones(2)).device, threads)}\\n")
+        assert "mpi4py" not in sys.modules
+    """
+    found = sorted(map(ast.literal_eval, run_python(ranks, program, bind=bind).splitlines()))
+    _, devices, threads = zip(*found, strict=True)
+    assert devices == ("remote:0", "remote:1", "remote:0")[:ranks]
+    assert max(threads) - min(threads) <= 1
+    if bind != "none":
+        assert threads == (1,)
+    else:
+        assert sum(threads) == max(min(CORES, quota()), ranks)
+
+
+def quota():
+    """What one process alone takes, as cpu-tbb reports it."""
+    program = "import tenon; print(tenon.get_backend('cpu').capabilities()['threads'])"
+    return int(alone(program).stdout)
+
+
+def alone(program, **variables):
+    return subprocess.run(
+        [sys.executable, "-c", program],
+        env=environment(OMPI_MCA_ess_singleton_isolated="1", **variables),
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+
+
+@pytest.mark.parametrize(
+    "starter", ["tenon.mpi.init()", "from mpi4py import MPI; tenon.mpi.init()"]
+)
+def test_the_others_raise_when_a_rank_has_ended(starter):
+    program = f"""
+        import tenon
+        {starter}
+        if tenon.mpi.rank() == 1:
+            raise KeyError("only here")
+        tenon.mpi.all_reduce(tenon.ones(3))
+    """
+    output = run_python(2, program, succeeds=False)
+    assert "only here" in output
+    assert "all_reduce: rank 1 has left" in output
+
+
+def test_the_job_ends_when_a_rank_fails_before_its_first_call():
+    program = """
+        import tenon
+        from mpi4py import MPI
+
+        tenon._ranks.GRACE_SECONDS = 1
+        if MPI.COMM_WORLD.rank == 1:
+            raise KeyError("only here")
+        tenon.mpi.all_reduce(tenon.ones(3), comm=MPI.COMM_WORLD)
+    """
+    assert "only here" in run_python(2, program, succeeds=False)
+
+
+@pytest.mark.parametrize(
+    ("variables", "message"),
+    [
+        ({"SLURM_STEP_NUM_TASKS": "4"}, "SLURM_STEP_NUM_TASKS is 4, but MPI sees this process"),
+        ({"TENON_MPI_CHUNK_BYTES": "1MB"}, "TENON_MPI_CHUNK_BYTES: expected a whole number"),
+    ],
+)
+def test_a_wrong_start_is_refused(variables, message):
+    assert f"ConfigError: {message}" in alone("import tenon; tenon.mpi.init()", **variables).stderr
+
+
+def test_the_package_loads_no_mpi_and_works_without(tmp_path):
+    package = tmp_path / "tenon"
+    shutil.copytree(
+        BUILD / "python/tenon", package, ignore=shutil.ignore_patterns("_mpi.*", "lib", "bin")
+    )
+    (package / "lib").symlink_to(BUILD / "lib")
+    program = """
+import tenon
+assert tenon.ones(3).sum() == 3 and "libmpi" not in open("/proc/self/maps").read()
+print(tenon.mpi.is_available())
+tenon.mpi.all_reduce(1)
+"""
+    without = alone(program)  # The working directory comes first.
+    assert without.stdout == "False\n"
+    assert "ImportError: tenon.mpi: this Tenon was built without MPI" in without.stderr
+    shutil.rmtree(package)
+    assert alone(program).stdout == "True\n"
