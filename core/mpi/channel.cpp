@@ -16,7 +16,8 @@ namespace {
 constexpr const char* chunk_variable = "TENON_MPI_CHUNK_BYTES";
 constexpr std::int64_t smallest_chunk = 16;  // One element.
 constexpr std::int64_t largest_chunk = std::int64_t{1} << 30U;
-constexpr std::int64_t usual_chunk = std::int64_t{1} << 26U;
+// MPI allocates as much for each reduction, and above 32 MiB malloc maps new pages every time.
+constexpr std::int64_t usual_chunk = std::int64_t{1} << 24U;
 
 /// 0 for a wrong value.
 std::int64_t wanted_chunk_bytes() {

@@ -89,10 +89,14 @@ def test_trained_weights_depend_neither_on_the_ranks_nor_on_a_restart():
 
 
 @pytest.mark.full
-def test_the_ranks_of_an_example_may_use_different_backends():
-    Path("gpu.yaml").write_text("backend: vulkan-compute\nrouting: {on_fallback: error}\n")
+@pytest.mark.parametrize("gpu", ["vulkan-compute", "cuda"])
+def test_the_ranks_of_an_example_may_use_different_backends(gpu):
+    if not (BUILD / f"lib/tenon/plugins/{gpu}.so").exists():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{gpu} is not built")
+    Path("gpu.yaml").write_text(f"backend: {gpu}\nrouting: {{on_fallback: error}}\n")
+    on_gpu = "env", "TENON_CONFIG=gpu.yaml", f"LD_LIBRARY_PATH={BUILD}/tests/cuda-double"
     command = ensemble("mixed.safetensors", 1, 31)
-    output = run(1, "env", "TENON_CONFIG=gpu.yaml", *command, ":", "-n", 1, *command)
-    assert "2 rank(s) on vulkan-compute, agrees" in output
+    output = run(1, *on_gpu, *command, ":", "-n", 1, *command, limit=900)
+    assert f"2 rank(s) on {gpu}, agrees" in output
     run(1, *ensemble("cpu.safetensors", 1, 31))
     assert_same_files("mixed.safetensors", "cpu.safetensors", 1e-13)
