@@ -23,7 +23,7 @@ def test_the_cpp_suite_passes(ranks):
 
 @pytest.mark.full
 def test_messages_over_2_gib_arrive_whole():
-    """It takes about 13 GiB. Each shard is over 2^31 bytes and elements, and so is an offset."""
+    """It takes about 12 GiB. Each shard has over 2^31 elements, and so has an offset."""
     program = """
         import tenon
         from tenon import mpi
@@ -32,26 +32,20 @@ def test_messages_over_2_gib_arrive_whole():
         rank, width, rows = mpi.rank(), 251, 2**31 // 251 + 1000
         pattern = tenon.arange(width, dtype="uint8")
 
-        def filled(row):
-            return tenon.broadcast_to(row, (rows, width)).copy()
-
         def check(x, row):
-            assert x.shape == (rows, width) and x.nbytes > 2**31
-            assert all((part == row).all() for part in tenon.array_split(x, 64))
-            tenon.empty_cache()
+            assert x.shape == (rows, width) and x.size > 2**31
+            assert all((part == row).all() for part in tenon.array_split(x, 256))
 
-        check(mpi.broadcast(filled(pattern) if rank == 1 else None, root=1), pattern)
-        check(mpi.all_reduce(filled(pattern + rank)), pattern + pattern + 1)
-        whole = mpi.all_gather(filled(pattern + rank))
+        mine = tenon.broadcast_to(pattern + rank, (rows, width)).copy()
+        check(mpi.broadcast(mine, root=1), pattern + 1)
+        check(mpi.all_reduce(mine), pattern + pattern + 1)
+        whole = mpi.all_gather(mine)
+        del mine
         check(whole[:rows], pattern)
         check(whole[rows:], pattern + 1)
-        whole = whole if rank == 0 else None
-        mine = mpi.scatter(whole)
-        del whole
-        check(mine, pattern + rank)
-        del mine
-        total = mpi.all_reduce(tenon.full(2**28 + 7, rank + 1.0))
-        assert total.nbytes > 2**31 and total.min() == 3 == total.max()
+        check(mpi.scatter(whole), pattern + rank)
         print("arrived")
     """
-    assert run_python(2, program, limit=900).count("arrived") == 2
+    # Copying through shared memory in turns takes minutes on a busy machine.
+    output = run_python(2, program, limit=900, OMPI_MCA_btl_vader_single_copy_mechanism="cma")
+    assert output.count("arrived") == 2

@@ -1,6 +1,6 @@
 // The training of digits.cpp, with each batch divided among the ranks of an MPI job, and a
 // checkpoint after each epoch. If the checkpoint exists, the run goes on from there, on any number
-// of ranks. Every rank must be able to read both files.
+// of ranks, with the schedule that it began with. Every rank must be able to read both files.
 // Usage: mpirun digits_mpi [digits.npz] [CHECKPOINT] [EPOCHS]
 //
 // The weights do not depend on the number of ranks, but for rounding. To that end the network has

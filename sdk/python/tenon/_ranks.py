@@ -48,7 +48,7 @@ def _check_one_mpi(mpi4py: Any) -> None:
 
 def checked(comm: Comm) -> Comm:
     mpi4py = sys.modules.get("mpi4py.MPI")
-    if mpi4py is None or not isinstance(comm, mpi4py.Comm):
+    if mpi4py is None or not issubclass(type(comm), mpi4py.Comm):
         raise TypeError(f"expected an mpi4py communicator or None, got {type(comm).__name__}")
     _check_one_mpi(mpi4py)
     if not mpi4py.Is_initialized() or mpi4py.Is_finalized():
