@@ -24,7 +24,8 @@ constexpr std::uint64_t seed = 2024;
 constexpr std::int64_t modes = 2;
 constexpr std::int64_t steps = 2048;
 constexpr std::int64_t bins = 64;
-constexpr std::int64_t batch_size = 256;  // Trajectories whose paths are in memory at once.
+constexpr std::int64_t batch_size = 256;     // Trajectories whose paths are in memory at once.
+constexpr std::int64_t steps_per_draw = 32;  // So few that the noise stays in the cache.
 constexpr double dt = 0.05;
 constexpr double rate = 1;
 
@@ -39,15 +40,18 @@ Tensor noise(std::span<tenon::Generator> generators, std::int64_t count) {
 /// Moves `x` on by a record, and returns its periodograms. Axes: trajectory, mode, mode, bin.
 Tensor run_record(std::span<tenon::Generator> generators, const Tensor& x) {
   const double decay = std::exp(-rate * dt);
-  const Tensor kicks = std::sqrt(1 - (decay * decay)) * noise(generators, steps);
-  std::vector<Tensor> path;
-  for (const Tensor& kick : tenon::unstack(kicks, 1)) {
-    path.push_back(decay * (path.empty() ? x : path.back()) + kick);
+  const Tensor path = tenon::empty({steps, x.size(0), modes});
+  Tensor now = x;
+  for (std::int64_t step = 0; step < steps;) {
+    const Tensor kicks = std::sqrt(1 - (decay * decay)) * noise(generators, steps_per_draw);
+    for (const Tensor& kick : tenon::unstack(kicks, 1)) {
+      now = decay * now + kick;
+      path[step++].assign(now);
+    }
   }
-  x.assign(path.back());
-  const Tensor amplitude =
-      tenon::fft(tenon::stack(path, -1))[{tenon::ellipsis, tenon::slice(1, bins + 1)}];
-  return tenon::real(tenon::einsum("tiw,tjw->tijw", {amplitude, tenon::conj(amplitude)})) *
+  x.assign(now);
+  const Tensor amplitude = tenon::rfft(path, {.axis = 0})[tenon::slice(1, bins + 1)];
+  return tenon::real(tenon::einsum("wti,wtj->tijw", {amplitude, tenon::conj(amplitude)})) *
          (dt / steps);
 }
 
@@ -116,7 +120,9 @@ struct Ensemble {
   [[nodiscard]] double misfit() const {
     const Tensor w = 2 * std::numbers::pi * tenon::fftfreq(steps, dt)[tenon::slice(1, bins + 1)];
     const Tensor formula = tenon::expand_dims(diffusion(), -1) / (rate * rate + w * w);
-    const Tensor allowed = 5 * tenon::sqrt(variances / trajectories) / records + 0.014 * formula;
+    // A periodogram deviates by at least its mean, which a small sample may not show.
+    const Tensor spread = tenon::maximum(variances, records * formula * formula);
+    const Tensor allowed = 5 * tenon::sqrt(spread / trajectories) / records + 0.014 * formula;
     return tenon::max(tenon::abs(means / records - formula) / allowed).item<double>();
   }
 };
