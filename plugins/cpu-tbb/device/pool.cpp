@@ -29,6 +29,18 @@ SizeClass size_class(std::uint64_t bytes) {
   return {(8 * shift) + leading, ((leading + 1) << shift) * block_alignment};
 }
 
+/// A mapped block has its header on a page behind it, so that pooling it touches no huge page.
+std::uint64_t header_offset(std::uint64_t size) { return size >= mapped_size ? size : 0; }
+
+std::uint64_t with_header(std::uint64_t size) {
+  constexpr std::uint64_t largest_page = 64U << 10U;
+  return size >= mapped_size ? size + largest_page : size;
+}
+
+void* block_of(void* header, std::uint64_t size) {
+  return header != nullptr ? static_cast<std::byte*>(header) - header_offset(size) : nullptr;
+}
+
 [[noreturn]] void refuse(std::uint64_t bytes, const std::string& why) {
   throw plugin::Failure(TENON_OUT_OF_MEMORY,
                         "cannot allocate " + std::to_string(bytes) + " bytes: " + why);
@@ -52,15 +64,15 @@ void* Pool::allocate(std::uint64_t bytes) {
     refuse(bytes, "memory_limit is " + std::to_string(limit_) + " bytes, of which " +
                       std::to_string(in_use_) + " are in use");
   }
-  void* block = take(shelves_[shelf]);
+  void* block = block_of(take(shelves_[shelf]), size);
   if (block == nullptr) {
     if (limit_ != 0) {
       shrink_to(limit_ - in_use_ - size);
     }
-    block = system_allocate(size);
+    block = system_allocate(with_header(size));
     if (block == nullptr) {
       shrink_to(0);
-      block = system_allocate(size);
+      block = system_allocate(with_header(size));
     }
     if (block == nullptr) {
       refuse(bytes, "the system is out of memory");
@@ -79,11 +91,12 @@ void Pool::release(void* block, std::uint64_t bytes) noexcept {
   in_use_ -= size;
   if (size > bound) {
     lock.unlock();
-    system_free(block, size);
+    system_free(block, with_header(size));
     return;
   }
   shrink_to(bound - size);
-  shelves_[shelf] = {new (block) Block{shelves_[shelf].first, size}, ++clock_};
+  void* header = static_cast<std::byte*>(block) + header_offset(size);
+  shelves_[shelf] = {new (header) Block{shelves_[shelf].first, size}, ++clock_};
   pooled_ += size;
 }
 
@@ -116,8 +129,8 @@ void Pool::shrink_to(std::uint64_t bytes) noexcept {
       return shelf.first != nullptr ? shelf.last_use : UINT64_MAX;
     });
     while (pooled_ > bytes && stalest.first != nullptr) {
-      Block* block = take(stalest);
-      system_free(block, block->size);
+      Block* header = take(stalest);
+      system_free(block_of(header, header->size), with_header(header->size));
     }
   }
 }
