@@ -26,10 +26,6 @@ Device* direct_device(const Request& request, std::int64_t elements) {
   return is_simple ? device : nullptr;
 }
 
-bool is_at_hand(const Storage& storage) {
-  return storage.state == Storage::State::ready && storage.is_on_host();
-}
-
 /// A step's call, on the stack and with nothing initialised that is not used.
 class DirectCall {
  public:
@@ -49,17 +45,22 @@ class DirectCall {
   /// Whether the device has declared everything in it.
   [[nodiscard]] bool is_declared() const { return is_declared_; }
 
-  tenon_status run(Device& device, const View& output, void* buffer, Message& message) {
-    add_view(output, buffer);
+  tenon_status run(Device& device, const View& output, void* buffer, Message& message,
+                   Reduction reduction = {}) {
+    views_[view_count_] = abi_view(output, buffer);
+    pointers_[view_count_] = &views_[view_count_];
+    ++view_count_;
     const auto result = static_cast<std::uint16_t>(code_size_ - 1);
     const tenon_map_params params{.struct_size = sizeof params,
-                                  .rank = output.rank(),
+                                  .rank = static_cast<std::int32_t>(shape_.size()),
                                   .shape = shape_.data(),
                                   .instructions = code_.data(),
                                   .scalars = scalars_.data(),
                                   .results = &result,
                                   .instruction_count = code_size_,
-                                  .scalar_count = scalar_count_};
+                                  .scalar_count = scalar_count_,
+                                  .reduction = reduction.kind,
+                                  .axes = reduction.axes};
     return device.run(
         abi_call(TENON_SLOT_MAP, {pointers_.data(), view_count_}, view_count_ - 1, &params),
         message);
@@ -115,10 +116,10 @@ class DirectCall {
 
 /// `direct_device`, if the step's operands are at hand and it is not a copy that has a kernel of
 /// its own.
-Device* device_for(const Request& request, const Step& step, const View& output) {
-  Device* device = direct_device(request, output.numel());
+Device* device_for(const Request& request, const Step& step) {
+  Device* device = direct_device(request, count(step.shape));
   const auto is_ready = [](const Term& term) {
-    return term.tensor == nullptr || is_at_hand(*term.tensor->storage);
+    return term.tensor == nullptr || term.tensor->storage->is_at_hand();
   };
   const bool fits = device != nullptr &&
                     !(step.op == TENON_OP_INPUT && device->has(TENON_SLOT_COPY)) &&
@@ -139,7 +140,7 @@ Tensor map_alike(const Request& request, const OpInfo& op, const TensorData& x,
   Device* device = direct_device(request, elements);
   const DType dtype = op.result_dtype(x.dtype);
   if (device == nullptr || elements == 0 || !x.is_contiguous || !y.is_contiguous ||
-      x.shape != y.shape || !is_at_hand(*x.storage) || !is_at_hand(*y.storage) ||
+      x.shape != y.shape || !x.storage->is_at_hand() || !y.storage->is_at_hand() ||
       !device->declared().maps(op.op, x.dtype) ||
       !device->declared().takes(TENON_SLOT_MAP, dtype)) {
     return {};
@@ -169,18 +170,21 @@ Tensor map_alike(const Request& request, const OpInfo& op, const TensorData& x,
   return Internal::tensor_like(x, std::move(storage), dtype, request.placement());
 }
 
-bool run_directly(const Request& request, const Step& step, const View& output) {
-  Device* device = device_for(request, step, output);
-  if (device == nullptr) {
+bool run_directly(const Request& request, const Step& step, const View& output,
+                  Reduction reduction) {
+  const bool reduces = reduction.kind != TENON_REDUCE_NONE;
+  Device* device = device_for(request, step);
+  if (device == nullptr || (reduces && (device->has(TENON_SLOT_REDUCE) ||
+                                        !device->declared().reductions[reduction.kind]))) {
     return false;
   }
-  DirectCall call(device->declared(), step, output.dtype);
+  DirectCall call(device->declared(), step, reduces ? step.dtype : output.dtype);
   if (!call.is_declared()) {
     return false;
   }
   Storage& storage = *output.storage;
   Message message;
-  if (call.run(*device, output, storage.for_first_write(device), message) != TENON_OK) {
+  if (call.run(*device, output, storage.for_first_write(device), message, reduction) != TENON_OK) {
     storage.discard();
     return false;
   }
@@ -190,8 +194,8 @@ bool run_directly(const Request& request, const Step& step, const View& output) 
 
 bool write_directly(const Request& request, const Step& step, const View& output, Damage& damage) {
   Storage& storage = *output.storage;
-  Device* device = device_for(request, step, output);
-  if (device == nullptr || !is_at_hand(storage) || storage.may_have_readers()) {
+  Device* device = device_for(request, step);
+  if (device == nullptr || !storage.is_at_hand() || storage.may_have_readers()) {
     return false;
   }
   Aliasing aliasing;

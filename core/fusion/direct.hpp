@@ -20,7 +20,8 @@ Tensor map_alike(const Request& request, const OpInfo& op, const TensorData& x,
 
 /// Runs the step if its operands are computed and on the host, and the first device of its route
 /// takes it by declaration alone. False if it has to go the general way.
-bool run_directly(const Request& request, const Step& step, const View& output);
+bool run_directly(const Request& request, const Step& step, const View& output,
+                  Reduction reduction = {});
 /// The same for an output that has a value, which a kernel that failed may have damaged.
 bool write_directly(const Request& request, const Step& step, const View& output, Damage& damage);
 

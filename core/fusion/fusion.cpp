@@ -165,7 +165,8 @@ Tensor map(const Request& request, const Step& step, When when) {
   const std::int64_t elements = output.numel();
   if (elements == 0) {
     settle(request, output);
-  } else if (is_large_step(step, elements) || !run_directly(request, step, output)) {
+  } else if ((when == When::may_defer && is_large_step(step, elements)) ||
+             !run_directly(request, step, output)) {
     submit(request, step, {output, step.shape}, when);
   }
   release_expiring(step);
@@ -193,7 +194,9 @@ void map_into(const Request& request, const Step& step, const Tensor& out) {
 
 void map_reduce(const Request& request, const Step& step, Reduction reduction, const View& output) {
   request.lacks_derivative |= is_recorded(step);
-  submit(request, step, {output, step.shape, reduction}, When::now);
+  if (count(step.shape) >= fewest_deferred || !run_directly(request, step, output, reduction)) {
+    submit(request, step, {output, step.shape, reduction}, When::now);
+  }
 }
 
 bool run_kernel(const Request& request, const Call& call,

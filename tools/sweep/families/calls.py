@@ -30,7 +30,7 @@ ARITHMETIC = """
 """
 SCALARS = """
     a[3]; a[-1]; m[1, 2]; float(a[3]); int(i[3]); complex(z[3]); a.item(3); a[3].item(); float(e)
-    bool(e); e + e; e * 2.5; e < 1; a[3] * a[4]; xp.sqrt(e); xp.sqrt(2.0); sum(a); list(a)
+    bool(e); e + e; e * 2.5; e < 1; a[3] * a[4]; xp.sqrt(e); xp.sqrt(2.0); sum(iter(a)); list(a)
 """
 VIEWS = """
     a[2:9]; a[::2]; a[::-1]; a[:, None]; a[...]; m[1]; m[1:, :2]; y[:, 0]; w[..., 0]; m.T; w.mT
