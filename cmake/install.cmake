@@ -28,12 +28,16 @@ set_target_properties(${binaries} PROPERTIES BUILD_WITH_INSTALL_RPATH ON
                                              INSTALL_RPATH_USE_LINK_PATH ON)
 set_target_properties(tenon_command PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 
-# Copies `source` to a folder of the build tree, and to the same folder of the install.
+# Copies `source` to a folder of the build tree, and to the same folder of the install. A third
+# argument renames it.
 function(tenon_ship source folder)
   cmake_path(GET source FILENAME name)
+  if(ARGN)
+    set(name ${ARGN})
+  endif()
   configure_file(${source} ${PROJECT_BINARY_DIR}/${folder}/${name} COPYONLY)
   if(TENON_INSTALL)
-    install(FILES ${source} DESTINATION ${folder})
+    install(FILES ${PROJECT_BINARY_DIR}/${folder}/${name} DESTINATION ${folder})
   endif()
 endfunction()
 
@@ -53,6 +57,7 @@ endforeach()
 foreach(file IN ITEMS plugin.c CMakeLists.txt README.md)
   tenon_ship(sdk/template/${file} share/tenon/template)
 endforeach()
+include(cmake/notices.cmake)
 if(WIN32)
   tenon_runtime_libraries(files)
   foreach(file IN LISTS files)

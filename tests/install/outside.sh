@@ -18,6 +18,8 @@ check_prefix() {
   expect "the command runs on the cpu-tbb beside it" "$("$1/bin/tenon" info 2>&1)" \
     "*cpu-tbb: ready*$1/lib/tenon/plugins/cpu-tbb.so*"
   expect "the demonstration finds its data" "$("$1/bin/tenon" demo 2>&1)" "*cycle of 11.0 years*"
+  expect "it has the notice of the OpenBLAS in it" "$(<"$1/share/tenon/notices/openblas.txt")" \
+    "*The OpenBLAS Project*"
   expect "its cpu-tbb passes a check" "$("$1/bin/tenon" check --op fft --dtype complex64 2>&1)" \
     "*PASSED*"
 
