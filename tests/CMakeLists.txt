@@ -52,6 +52,7 @@ function(tenon_add_pytest name)
     "TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache;TENON_BUILD_DIR=${PROJECT_BINARY_DIR};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
 endfunction()
 
+add_subdirectory(tree)
 add_subdirectory(tools/check)
 add_subdirectory(tools/command)
 if(TENON_BUILD_EXAMPLES)
