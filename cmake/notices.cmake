@@ -43,6 +43,14 @@ if(TARGET tenon_python)
                   OUTPUT_VARIABLE nanobind_cmake OUTPUT_STRIP_TRAILING_WHITESPACE)
   cmake_path(SET packages NORMALIZE ${nanobind_cmake}/../..)
   tenon_notice(nanobind ${packages}nanobind-*.dist-info/licenses/LICENSE)
+  # nanobind's hash map has its notice only at the top of its headers.
+  file(GLOB header ${packages}nanobind/ext/robin_map/include/tsl/robin_map.h)
+  if(header)
+    file(READ ${header} text)
+    string(REGEX REPLACE "#ifndef.*" "" text "${text}")
+    file(CONFIGURE OUTPUT ${generated}/robin-map.txt CONTENT "${text}" @ONLY)
+    tenon_ship(${generated}/robin-map.txt share/tenon/notices)
+  endif()
 endif()
 
 # Debian's notices refer to these for their text.
