@@ -12,6 +12,7 @@ from peers.contest import ONE_THREAD, TENON, ContestError, Row
 
 MEAN_TARGET = 1.5
 MEBIBYTE = 2**20
+TUNING = ("ATEN_", "MKL_", "NPY_", "NUMBA_", "OMP_", "OPENBLAS_", "XLA_")
 
 
 def _figure(value: float) -> str:
@@ -52,6 +53,8 @@ def speed_table(rows: list[Row], versions: dict[str, str]) -> str:
     mean = ["geometric mean", *[""] * len(versions), *_against(mean_ratio(rows), MEAN_TARGET)]
     libraries = ", ".join(f"{name} {version}" for name, version in versions.items())
     caption = f"Milliseconds on {_machine()}.\n{libraries}."
+    if tuned := [f"`{key}={text}`" for key, text in os.environ.items() if key.startswith(TUNING)]:
+        caption += f"\nThe shell had set {', '.join(sorted(tuned))}."
     return f"{caption}\n\n{_table(header, [*map(cells, rows), [*mean, '', '', '']])}"
 
 
