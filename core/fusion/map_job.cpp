@@ -24,7 +24,8 @@ MapJob::MapJob(const Program& program, const Sink& sink)
   map_ = {TENON_SLOT_MAP,    {inputs_.data(), inputs_.size()},
           {&sink.output, 1}, &map_params_,
           sink.in_place,     sink.is_awaited};
-  if (!sink.in_place && !sink.output.is_dense()) {
+  const bool reduces = sink.reduction.kind != TENON_REDUCE_NONE;
+  if (!sink.in_place && !reduces && !sink.output.is_dense()) {
     reorder_axes(sink.output);
   }
   const auto plain = [&](tenon_slot slot, const void* params) {
@@ -33,7 +34,6 @@ MapJob::MapJob(const Program& program, const Sink& sink)
 
   const std::span<const tenon_instruction> code = program.instructions();
   const bool reads_input = code.front().op == TENON_OP_INPUT;
-  const bool reduces = sink.reduction.kind != TENON_REDUCE_NONE;
   if (reads_input && code.size() == 1) {
     forms_.push_back(reduces ? plain(TENON_SLOT_REDUCE, &reduce_params_)
                              : plain(TENON_SLOT_COPY, nullptr));

@@ -81,6 +81,19 @@ def test_a_gradient_has_its_leafs_dtype(dtype):
     assert gradient.tolist() == [6, 16]
 
 
+def test_a_transposed_result_may_be_written_to_and_flattened():
+    values = np.linspace(-1, 1, 120 * 90).reshape(120, 90)
+    weights = np.arange(values.size, dtype=float)
+    x = leaf(values)
+    y = x.T * 2
+    assert not y.is_contiguous
+    y[1:3] *= 5
+    (y.ravel("K") * tenon.array(weights)).sum().backward()
+    expected = 2 * weights.reshape(values.shape)
+    expected[:, 1:3] *= 5
+    np.testing.assert_array_equal(np.asarray(x.grad), expected)
+
+
 def test_large_tensors_fuse_in_both_directions(backend):
     if backend == "reference":
         pytest.skip("the count of kernels is that of a plugin")

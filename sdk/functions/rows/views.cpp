@@ -8,8 +8,8 @@ namespace tenon::functions {
 namespace {
 
 bool is_column_major(std::string_view op, const Tensor& x, std::string_view order) {
-  if ((order == "A" || order == "K") && x.is_contiguous()) {
-    return false;
+  if ((order == "A" || order == "K") && (x.is_contiguous() || transpose(x).is_contiguous())) {
+    return !x.is_contiguous();
   }
   return choice_among(std::string(op) + ": order", order, {"C", "F"}) == 1;
 }

@@ -3,6 +3,7 @@
 #define HWY_TARGET_INCLUDE "map/kernels/vector_moves.cpp"
 #include <hwy/foreach_target.h>
 
+#include <cstring>
 #include <utility>
 
 #include "map/kernels/vector_math-inl.hpp"
@@ -46,7 +47,9 @@ std::int64_t gather(std::byte* target, const std::byte* source, std::int64_t str
   };
   if constexpr (size <= 8) {
     if (stride == 0) {
-      const auto repeated = hn::Set(tag<Word>, *words);
+      Word word = 0;
+      std::memcpy(&word, source, size);
+      const auto repeated = hn::Set(tag<Word>, word);
       return pack(count, [&](std::int64_t /*i*/) HWY_ATTR { return repeated; });
     }
     if (stride == 2 && count > width) {
