@@ -53,7 +53,7 @@ def test_numpys_functions_stay_in_tenon(call):
         ("np.place(x, x > 0, [7, 8])", "place"),
         ("np.apply_along_axis(sorted, 1, x)", "apply_along_axis"),
         ("np.broadcast_arrays(*np.polydiv(x[0], x[1]))", "polydiv"),
-        ("np.ravel(x.T, order='K')", "ravel"),
+        ("np.ravel(x.T[::-1], order='K')", "ravel"),
         ("np.pad(x, 1, mode='empty')[1:-1, 1:-1] + np.pad(x, 0, mode=lambda *_: None)", "pad"),
         ("np.sum(x, dtype=np.longdouble).astype(float) + x", "sum"),
     ],

@@ -83,9 +83,8 @@ def _assignments() -> Iterator[Case]:
                 "a.T[...] = b.T",
             ):
                 yield Case(statement, result="a", a=a, b=a)
-            yield Case(
-                "a[:, 1] = b[:, 0]", result="a", **dict.fromkeys("ab", Operand((size, 2), dtype))
-            )
+            narrow = Operand((size, 2), dtype)
+            yield Case("a[:, 1] = b[:, 0]", result="a", a=narrow, b=narrow)
             yield Case("xp.where(mask, a, 0)", mask=mask, a=a)
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from sweep.case import COMPLEXES, FLOATS, INEXACT, SIZES, Array, Case, Layout, Operand, matrix
 
 # One thread, in the cache: here a kernel's own speed shows.
@@ -30,7 +32,7 @@ def _small_whole(x: Array) -> Array:
 
 
 def _mostly_nan(x: Array) -> Array:
-    return x + 0 * (x.real - 1.4) ** 0.5
+    return np.where(x.real > 1.4, x, np.nan)
 
 
 def _sizes() -> Iterator[Case]:
