@@ -8,6 +8,7 @@
 #include "ops/checks.hpp"
 #include "ops/kernels.hpp"
 #include "ops/promotion.hpp"
+#include "ops/squares.hpp"
 #include "ops/steps.hpp"
 #include "support/errors.hpp"
 
@@ -131,13 +132,32 @@ Tensor variance(const Request& request, const Tensor& x, const Axes& axes, bool 
   const Plan plan(request.op(), x, axes, keepdims);
   const Tensor wide = asarray(x, working_dtype(x.dtype()));
   const Tensor deviation = wide - mean(wide, axes, true);
-  const Tensor squares = is_complex(x.dtype())
-                             ? square(real_part(deviation)) + square(imag_part(deviation))
-                             : square(deviation);
-  return sum(squares, axes, keepdims) / std::max(static_cast<double>(plan.count) - correction, 0.0);
+  return sum_of_squares(deviation, axes, keepdims) /
+         std::max(static_cast<double>(plan.count) - correction, 0.0);
 }
 
 }  // namespace
+
+Tensor sum_of_squares(const Tensor& x, const Axes& axes, bool keepdims) {
+  if (is_complex(x.dtype())) {
+    return sum(square(real_part(x)) + square(imag_part(x)), axes, keepdims);
+  }
+  const Request request = make_request("sum", TENON_SLOT_REDUCE, {&x});
+  if (!is_float(x.dtype()) || x.numel() == 0 || is_recorded(request) ||
+      request.host->reporter().is_observed() || !request.host->config().fusion ||
+      is_offered(request, TENON_SLOT_REDUCE)) {
+    return sum(square(x), axes, keepdims);
+  }
+  // One step, which saves recording the squares only to join them again.
+  Step step(TENON_OP_MULTIPLY, x.dtype());
+  add_term(request, step, x, x.dtype());
+  add_term(request, step, x, x.dtype());
+  const Plan plan(request.op(), x, axes, keepdims);
+  View output = request.new_view(plan.kept, x.dtype());
+  map_reduce(request, step, {TENON_REDUCE_SUM, plan.axes}, output);
+  return plan.result(request, std::move(output));
+}
+
 }  // namespace core
 
 using core::Composite;

@@ -9,6 +9,7 @@
 #include "autograd/record.hpp"
 #include "ops/decompose/batch.hpp"
 #include "ops/matrices/parts.hpp"
+#include "ops/squares.hpp"
 #include "routing/request.hpp"
 #include "support/errors.hpp"
 
@@ -33,7 +34,7 @@ Tensor extreme_of(const Tensor& magnitudes, double order, const Axes& axes, bool
 
 Tensor power_sum_root(const Tensor& x, double order, const Axes& axes, bool keepdims) {
   if (order == 2) {
-    return root_of_squares(sum(squared_magnitude(x), axes, keepdims));
+    return root_of_squares(sum_of_squares(x, axes, keepdims));
   }
   if (order == 1) {
     return sum(abs(x), axes, keepdims);

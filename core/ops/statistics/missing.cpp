@@ -4,6 +4,7 @@
 #include <tenon/statistics.hpp>
 
 #include "ops/math/composing.hpp"
+#include "ops/squares.hpp"
 
 namespace tenon {
 namespace core {
@@ -56,11 +57,8 @@ Tensor mean_present(const Tensor& x, const Axes& axes, bool keepdims) {
 
 Tensor variance_present(const Tensor& x, const Axes& axes, bool keepdims, double correction) {
   const Tensor deviation = where(isnan(x), 0, x - mean_present(x, axes, true));
-  const Tensor squares = is_complex(x.dtype())
-                             ? square(real_part(deviation)) + square(imag_part(deviation))
-                             : square(deviation);
   const Tensor freedom = count_present(x, axes, keepdims) - correction;
-  return where(freedom > 0, sum(squares, axes, keepdims) / freedom, not_a_number);
+  return where(freedom > 0, sum_of_squares(deviation, axes, keepdims) / freedom, not_a_number);
 }
 
 }  // namespace

@@ -135,8 +135,10 @@ Tiling Reducer::cut() {
   const Leaf& leaf = program_.leaves()[0];
   if (program_.steps().empty() && leaf.track >= first_input_track) {
     if (axes_.by_rows() && axes_.freedom() != Freedom::none &&
-        axes_.span(axes_.reduced()) > budget / 2 && !finds_position(reduction_)) {
-      const Tiling large = axes_.cut(max_reduced_bytes / leaf.itemsize);
+        axes_.span(axes_.reduced()) > budget / 2) {
+      // A search reads its tile twice, so that must stay in the cache.
+      const std::int64_t bytes = finds_position(reduction_) ? 2 * tile_bytes : max_reduced_bytes;
+      const Tiling large = axes_.cut(bytes / leaf.itemsize);
       if (large.layout(leaf.track) == Layout::packed) {
         return large;
       }
@@ -230,6 +232,13 @@ void Reducer::add_tile(Cascade& cascade, const Tile& tile, std::int64_t outputs,
     const Leaf& leaf = program_.leaves()[0];
     kernels_.reduce_columns(cascade.next(), leaf.data + (tile.offsets[leaf.track] * leaf.itemsize),
                             length, outputs, *pitch_);
+  } else if (is_complex(dtype_) && !rounds(reduction_, dtype_) && outputs >= chunk) {
+    // Against the best so far, the outcome of a comparison is easy to foresee.
+    const std::byte* values = evaluator.evaluate(tile, buffer);
+    for (std::int64_t row = 0; row < length; ++row) {
+      cascade.add(values + combiner_.bytes(row * outputs), outputs);
+    }
+    return;
   } else if (kernels_.reduce_columns != nullptr &&
              (length > 1 || remainder_.prelude() == Prelude::square)) {
     kernels_.reduce_columns(cascade.next(), evaluator.evaluate(tile, buffer), length, outputs,

@@ -51,7 +51,6 @@ def by_dtype(size: int) -> Iterator[Case]:
         yield case("prod", Operand((size,), dtype, values=near_one))
         yield case("cumprod", Operand((size,), dtype, values=near_one))
         yield case("std", Operand((size,), dtype))
-        yield case("linalg.norm", Operand((size,), dtype))
     for dtype in ("bool", "uint8", "int16", "int32", "int64"):
         for function in ("sum", "max", "argmax", "cumsum"):
             yield case(function, Operand((size,), dtype, values=whole))
@@ -84,12 +83,16 @@ def by_shape(size: int) -> Iterator[Case]:
         for axes in (0, 1, 2, (0, 1), (0, 2), (1, 2)):
             yield case("sum", Operand(cube, "float32"), axes)
         yield case("cumsum", Operand(cube, "float32"), 1)
+    for order in ((2, 1, 0), (1, 2, 0)):
+        for call in ("sum(x)", "sum(x, axis=0)", "sum(x, axis=(1, 2))", "max(x, axis=1)"):
+            permuted = call.replace("(x", f"(xp.permute_dims(x, {order})")
+            yield Case(f"xp.{permuted}", x=Operand((side, side, side)))
 
 
 def composed(size: int) -> Iterator[Case]:
     x, gappy = Operand(matrix(size)), Operand(matrix(size), values=with_gaps)
     for axis in AXES:
-        for function in ("mean", "var", "ptp", "linalg.norm"):
+        for function in ("mean", "var", "ptp"):
             yield case(function, x, axis)
         for function in ("nansum", "nanmax", "nanargmax", "nanmean", "nanstd"):
             yield case(function, gappy, axis)

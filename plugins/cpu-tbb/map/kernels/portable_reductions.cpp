@@ -65,7 +65,9 @@ void keep_extremes(void* result, const Operand* operands, std::int64_t count) {
         loops::beats<Extreme>(*challenger, *winner)) {
       winner = challenger;
     }
-    std::memmove(static_cast<T*>(result) + i, winner, sizeof(T));
+    if (T* out = static_cast<T*>(result) + i; out != winner) {
+      std::memcpy(out, winner, sizeof(T));
+    }
   }
 }
 
