@@ -4,6 +4,7 @@
 #include <tenon/elementwise.hpp>
 #include <tenon/random.hpp>
 
+#include "ops/at_once.hpp"
 #include "ops/kernels.hpp"
 #include "ops/promotion.hpp"
 #include "support/errors.hpp"
@@ -25,7 +26,8 @@ Tensor draw(const Request& request, tenon_slot slot, std::span<Generator* const>
     streams.push_back(generator->advance((share + per_block - 1) / per_block));
   }
   const tenon_random_params params{sizeof params, streams.data(), std::ssize(generators), range};
-  return compute(request, {slot, {}, &params, shape, dtype});
+  Tensor drawn = compute_at_once(request, {slot, dtype, {}, &params}, shape, dtype);
+  return drawn.defined() ? drawn : compute(request, {slot, {}, &params, shape, dtype});
 }
 
 Tensor normals(std::span<Generator* const> generators, const Shape& shape, DType dtype) {

@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <array>
 #include <tenon/creation.hpp>
 #include <tenon/elementwise.hpp>
 #include <tenon/reductions.hpp>
 #include <tenon/views.hpp>
 
 #include "autograd/record.hpp"
+#include "ops/at_once.hpp"
 #include "ops/checks.hpp"
 #include "ops/kernels.hpp"
 #include "ops/promotion.hpp"
@@ -43,6 +45,39 @@ struct Plan {
   std::int64_t count = 1;  ///< Elements behind each result.
 };
 
+/// Reduces x, after one `last` instruction on it unless that is an INPUT. Holds nothing if the call
+/// has to go the general way.
+Tensor reduce_at_once(const Request& request, const Plan& plan, tenon_reduction kind,
+                      const Tensor& x, tenon_op last, DType dtype) {
+  const Device* device = request.plain_device();
+  const DType result_dtype = kind >= TENON_REDUCE_ARGMIN ? int64 : dtype;
+  if (device == nullptr || x.numel() == 0 || is_offered(request, TENON_SLOT_REDUCE) ||
+      (request.named == nullptr && x.numel() >= request.host->preferences().maps_stay_below)) {
+    return {};
+  }
+  const Declaration& declared = device->declared();
+  if (!declared.reductions[kind] || !declared.maps(TENON_OP_INPUT, x.dtype()) ||
+      !declared.maps(last, x.dtype()) || !declared.takes(TENON_SLOT_MAP, dtype) ||
+      !declared.takes(TENON_SLOT_MAP, result_dtype)) {
+    return {};
+  }
+  const std::array<tenon_instruction, 2> code{
+      {{TENON_OP_INPUT, static_cast<std::uint16_t>(x.dtype()), {}},
+       {last, static_cast<std::uint16_t>(dtype), {}}}};
+  const std::uint16_t result = last == TENON_OP_INPUT ? 0 : 1;
+  const tenon_map_params params{.struct_size = sizeof params,
+                                .rank = x.rank(),
+                                .shape = x.shape().data(),
+                                .instructions = code.data(),
+                                .results = &result,
+                                .instruction_count = result + 1,
+                                .reduction = kind,
+                                .axes = plan.axes};
+  const Tensor output = compute_at_once(request, {TENON_SLOT_MAP, x.dtype(), {&data(x)}, &params},
+                                        plan.kept, result_dtype);
+  return output.defined() ? plan.result(request, data(output)) : output;
+}
+
 /// Reduces x as `dtype`. Over no elements the result is `identity`, or an error if there is none.
 Tensor reduce(std::string_view op, tenon_reduction kind, const Tensor& x, DType dtype,
               const Axes& axes, bool keepdims, std::optional<int> identity) {
@@ -53,8 +88,12 @@ Tensor reduce(std::string_view op, tenon_reduction kind, const Tensor& x, DType 
                      x.shape());
   }
   const DType result_dtype = kind >= TENON_REDUCE_ARGMIN ? int64 : dtype;
+  Tensor result = reduce_at_once(request, plan, kind, x,
+                                 dtype == x.dtype() ? TENON_OP_INPUT : TENON_OP_CAST, dtype);
+  if (result.defined()) {
+    return result;
+  }
   const Recording recording(request);
-  Tensor result;
   if (x.numel() == 0) {
     result = filled(request, plan.shape, identity.value_or(0), result_dtype);
   } else {
@@ -143,19 +182,15 @@ Tensor sum_of_squares(const Tensor& x, const Axes& axes, bool keepdims) {
     return sum(square(real_part(x)) + square(imag_part(x)), axes, keepdims);
   }
   const Request request = make_request("sum", TENON_SLOT_REDUCE, {&x});
-  if (!is_float(x.dtype()) || x.numel() == 0 || is_recorded(request) ||
-      request.host->reporter().is_observed() || !request.host->config().fusion ||
-      is_offered(request, TENON_SLOT_REDUCE)) {
-    return sum(square(x), axes, keepdims);
+  if (is_float(x.dtype()) && request.host->config().fusion) {
+    const Plan plan(request.op(), x, axes, keepdims);
+    Tensor result =
+        reduce_at_once(request, plan, TENON_REDUCE_SUM, x, TENON_OP_MULTIPLY, x.dtype());
+    if (result.defined()) {
+      return result;
+    }
   }
-  // One step, which saves recording the squares only to join them again.
-  Step step(TENON_OP_MULTIPLY, x.dtype());
-  add_term(request, step, x, x.dtype());
-  add_term(request, step, x, x.dtype());
-  const Plan plan(request.op(), x, axes, keepdims);
-  View output = request.new_view(plan.kept, x.dtype());
-  map_reduce(request, step, {TENON_REDUCE_SUM, plan.axes}, output);
-  return plan.result(request, std::move(output));
+  return sum(square(x), axes, keepdims);
 }
 
 }  // namespace core

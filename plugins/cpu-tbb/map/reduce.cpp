@@ -183,7 +183,7 @@ void reduce_freely(Device& device, const tenon_call& call) {
 /// Of several reduced axes, one that is worth a pass of its own, since such a pass may follow the
 /// strides. The last is best for dense operands.
 std::optional<int> leading_axis(const tenon_map_params& params) {
-  constexpr std::int64_t shortest = 32;
+  constexpr std::int64_t shortest = 16;
   constexpr std::int64_t most_partials = 1 << 20;
   std::int64_t elements = 1;
   int last = -1;
