@@ -51,28 +51,34 @@ HWY_INLINE void store_pack(const Pack<Vector<T>>& value, T* to) {
 template <class T>
 inline constexpr auto each_lane = std::make_integer_sequence<int, lanes<T>>{};
 
+/// The given lanes, where y's are numbered after x's.
+template <int... lane, class V>
+HWY_INLINE V shuffle(V x, V y) {
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+  const hn::DFromV<V> tag;
+  hn::TFromV<V> both[2 * sizeof...(lane)];
+  hn::StoreU(x, tag, both);
+  hn::StoreU(y, tag, both + sizeof...(lane));
+  const hn::TFromV<V> chosen[]{both[lane]...};
+  return hn::LoadU(tag, chosen);
+#else
+  return V{__builtin_shufflevector(x.raw, y.raw, lane...)};
+#endif
+}
+
 // In memory the parts of complex numbers alternate, so that a pack is two vectors of pairs.
 
 template <class V, int... lane>
 HWY_INLINE Pack<V> from_pairs(V low, V high, std::integer_sequence<int, lane...> /*lanes*/) {
-  if constexpr (sizeof...(lane) == 1) {
-    return {low, high};
-  } else {
-    return {V{__builtin_shufflevector(low.raw, high.raw, (2 * lane)...)},
-            V{__builtin_shufflevector(low.raw, high.raw, (2 * lane) + 1 ...)}};
-  }
+  return {shuffle<(2 * lane)...>(low, high), shuffle<((2 * lane) + 1)...>(low, high)};
 }
 
 /// The first vector of pairs if `half` is 0, and the second if it is 1.
 template <int half, class V, int... lane>
 HWY_INLINE V to_pairs(const Pack<V>& value, std::integer_sequence<int, lane...> /*lanes*/) {
   constexpr int count = sizeof...(lane);
-  if constexpr (count == 1) {
-    return half == 0 ? value.re : value.im;
-  } else {
-    return V{__builtin_shufflevector(value.re.raw, value.im.raw,
-                                     ((((half * count) + lane) / 2) + (lane % 2 * count))...)};
-  }
+  constexpr int first = half * count;
+  return shuffle<(((first + lane) / 2) + ((first + lane) % 2 * count))...>(value.re, value.im);
 }
 
 template <class T>

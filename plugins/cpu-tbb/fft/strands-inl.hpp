@@ -24,10 +24,8 @@ void part_strands(const T* line, T sign, T* tile, std::int64_t length) {
 template <int distance, class V, int... lane>
 HWY_INLINE void exchange(V& x, V& y, std::integer_sequence<int, lane...> /*lanes*/) {
   constexpr int of_y = sizeof...(lane);
-  const V first{__builtin_shufflevector(
-      x.raw, y.raw, ((lane & distance) == 0 ? lane : of_y + lane - distance)...)};
-  y = V{__builtin_shufflevector(x.raw, y.raw,
-                                ((lane & distance) == 0 ? lane + distance : of_y + lane)...)};
+  const V first = shuffle<((lane & distance) == 0 ? lane : of_y + lane - distance)...>(x, y);
+  y = shuffle<((lane & distance) == 0 ? lane + distance : of_y + lane)...>(x, y);
   x = first;
 }
 
@@ -65,7 +63,7 @@ struct LineBins {
   bool streams;
 
   HWY_INLINE void set(int k, const Pack<Vector<T>>& value) const {
-    const auto bins = amplified(value, gain);
+    const auto bins = amplified_parts(value, gain);
     const auto low = to_pairs<0>(bins, each_lane<T>);
     const auto high = to_pairs<1>(bins, each_lane<T>);
     if (streams) {

@@ -44,7 +44,7 @@ HWY_INLINE Vector<T> amplified(Vector<T> value, T gain) {
 }
 
 template <class T>
-HWY_INLINE Pack<Vector<T>> amplified(const Pack<Vector<T>>& value, Gain<T> gain) {
+HWY_INLINE Pack<Vector<T>> amplified_parts(const Pack<Vector<T>>& value, Gain<T> gain) {
   return {amplified(value.re, gain.even), amplified(value.im, gain.odd)};
 }
 
@@ -81,7 +81,7 @@ HWY_INLINE void move_pairs(const T* tensor, Gain<T> gain, T* tile) {
 
 template <class T>
 HWY_INLINE void move_pairs(T* tensor, Gain<T> gain, const T* tile) {
-  store_pairs(amplified(load_pack(tile), gain), tensor);
+  store_pairs(amplified_parts(load_pack(tile), gain), tensor);
 }
 
 /// Each 128 bits come from a line of their own: the first, and then every `square`-th.
@@ -230,7 +230,7 @@ template <class T>
 HWY_INLINE void move_element(const Bundle<T, T>* bundles, int count, std::int64_t at, int parts,
                              Gain<T> gain, const T* element) {
   if (parts == 2) {
-    const auto value = amplified(load_pack(element), gain);
+    const auto value = amplified_parts(load_pack(element), gain);
     const auto low = to_pairs<0>(value, each_lane<T>);
     const auto high = to_pairs<1>(value, each_lane<T>);
     for (const auto* bundle = bundles; bundle < bundles + count; ++bundle) {

@@ -22,6 +22,7 @@ using Vector = hn::Vec<hn::ScalableTag<T>>;
 
 /// Each step waits for the one before, so as many vectors as the registers hold take turns.
 inline constexpr int abreast = HWY_TARGET == HWY_AVX3 ? 4 : 2;
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares k
 #define TENON_EACH(k) _Pragma("GCC unroll 4") for (int k = 0; k < abreast; ++k)
 
 // ---- Philox4x32-10 ----
@@ -182,7 +183,10 @@ template <class T, double (*coefficient)(int), int end, int first = 0>
 HWY_INLINE void series(const Several<T>& x, Several<T>& sums) {
   constexpr auto constant = static_cast<T>(coefficient(first));
   if constexpr (first + 1 == end) {
-    TENON_EACH(k) { sums[k] = hn::Set(tag<T>, constant); }
+#pragma GCC unroll 4
+    for (Vector<T>& sum : sums) {
+      sum = hn::Set(tag<T>, constant);
+    }
   } else {
     series<T, coefficient, end, first + 1>(x, sums);
     TENON_EACH(k) { sums[k] = hn::MulAdd(sums[k], x[k], hn::Set(tag<T>, constant)); }

@@ -6,7 +6,7 @@ from sweep.case import SIZES, Case, Operand
 
 
 def draw(statement: str, size: int, peer: str = "", **operands: Operand) -> Case:
-    return Case(statement, peer=peer, size=size, compare=False, **operands)
+    return Case(statement, peer=peer, setup="", result="", size=size, compare=False, **operands)
 
 
 def distributions(size: int) -> Iterator[Case]:

@@ -44,9 +44,8 @@ def several_axes() -> Iterator[Case]:
         yield Case("xp.fft.fftn(x)", x=Operand(shape, "complex128"))
         yield Case("xp.fft.ifftn(x)", x=Operand(shape, "complex64"))
         yield Case("xp.fft.irfftn(xp.fft.rfftn(x))", x=Operand(shape))
-    for axes in ((0, 1, 2), (1, 2, 3)):
-        shape = (30, 30, 30, 4) if axes[0] == 0 else (4, 30, 30, 30)
-        yield Case(f"xp.fft.fftn(x, axes={axes})", x=Operand(shape, "complex128"))
+    yield Case("xp.fft.fftn(x, axes=(0, 1, 2))", x=Operand((30, 30, 30, 4), "complex128"))
+    yield Case("xp.fft.fftn(x, axes=(1, 2, 3))", x=Operand((4, 30, 30, 30), "complex128"))
 
 
 def cases() -> Iterator[Case]:

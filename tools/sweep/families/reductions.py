@@ -13,7 +13,7 @@ AXES = (None, 0, 1)
 
 def near_one(x: Array) -> Array:
     """Long products of these stay in range."""
-    return 1 + (x - x.mean()) / x.size
+    return 1 + (x - float(x.mean())) / x.size
 
 
 def with_gaps(x: Array) -> Array:
@@ -44,6 +44,7 @@ def by_size() -> Iterator[Case]:
 
 
 def by_dtype(size: int) -> Iterator[Case]:
+    axis: int | None
     for dtype in INEXACT:
         for axis in (0, 1):
             for function in ("sum", "max", "argmin", "cumsum"):
@@ -71,6 +72,7 @@ def by_layout(size: int) -> Iterator[Case]:
 
 
 def by_shape(size: int) -> Iterator[Case]:
+    axis: int | None
     for short in (2, 3, 10, 37):
         for shape in ((size // short, short), (short, size // short)):
             for axis in (0, 1):
