@@ -13,7 +13,7 @@ AXES = (None, 0, 1)
 
 def near_one(x: Array) -> Array:
     """Long products of these stay in range."""
-    return 1 + (x - float(x.mean())) / x.size
+    return np.asarray(1 + (x - x.mean()) / x.size)
 
 
 def with_gaps(x: Array) -> Array:
