@@ -21,8 +21,16 @@ bool has_deferred_term(const Step& step) {
 
 /// Whether the step is worth recording on host memory.
 bool is_large_step(const Step& step, std::int64_t elements) {
-  return elements >= fewest_deferred &&
-         (elements >= fewest_deferred_bytes / itemsize(step.dtype) || has_deferred_term(step));
+  if (elements < fewest_deferred) {
+    return false;
+  }
+  std::int64_t widest = itemsize(step.dtype);
+  for (const Term& term : step.terms()) {
+    if (term.tensor != nullptr) {
+      widest = std::max<std::int64_t>(widest, itemsize(term.tensor->dtype));
+    }
+  }
+  return elements >= fewest_deferred_bytes / widest || has_deferred_term(step);
 }
 
 /// A copy is row-major, and so is a part of a composition, whose next step may want a view of it.
