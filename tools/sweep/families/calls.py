@@ -76,7 +76,15 @@ def _case(statement: str, *, writes: bool = False, compare: bool = True) -> Case
     result = ("c" if "c" in names else names[0]) if writes else ""
     operands = {name: OPERANDS[name] for name in names}
     size = 0 if operands else 16
-    return Case(statement, setup=SETUP, result=result, compare=compare, size=size, **operands)
+    return Case(
+        statement,
+        peer=statement,
+        setup=SETUP,
+        result=result,
+        compare=compare,
+        size=size,
+        **operands,
+    )
 
 
 def cases() -> Iterator[Case]:

@@ -140,8 +140,8 @@ Tensor pack_numbers(nb::handle object, std::optional<DType> dtype) {
   std::int64_t count = 1;
   for (PyObject* first = object.ptr(); is_plain_list(first); first = items_in(first)[0]) {
     const std::int64_t length = PySequence_Fast_GET_SIZE(first);
-    if (length == 0 || length > most_numbers || (count *= length) > most_numbers ||
-        shape.size() == TENON_MAX_RANK) {
+    count *= std::min(length, most_numbers + 1);
+    if (count == 0 || count > most_numbers || shape.size() == TENON_MAX_RANK) {
       return {};
     }
     shape.push_back(length);

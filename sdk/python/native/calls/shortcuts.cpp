@@ -36,10 +36,9 @@ bool read_only_dtype(const Call& call, std::optional<DType>& dtype) {
       return false;
     }
   }
-  if (given != nullptr && given != Py_None && !(dtype = known_dtype(given))) {
-    return false;
-  }
-  return call.positional.size() <= 2;
+  const bool is_given = given != nullptr && given != Py_None;
+  dtype = is_given ? known_dtype(given) : std::nullopt;
+  return dtype.has_value() == is_given && call.positional.size() <= 2;
 }
 
 /// Null unless the first argument is a tensor with axes, and there are no keywords.
