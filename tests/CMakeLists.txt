@@ -84,5 +84,6 @@ add_dependencies(config_test tenon_fixtures)
 
 # Nor does cpu-tbb export how its threads share work.
 set(device ${PROJECT_SOURCE_DIR}/plugins/cpu-tbb/device)
-target_sources(cpu_tbb_test PRIVATE ${device}/board.cpp ${device}/fork_safe_mutex.cpp)
-target_include_directories(cpu_tbb_test PRIVATE ${device}/..)
+add_library(cpu_tbb_threading OBJECT ${device}/board.cpp ${device}/fork_safe_mutex.cpp)
+target_include_directories(cpu_tbb_threading PUBLIC ${PROJECT_SOURCE_DIR}/plugins/cpu-tbb)
+target_link_libraries(cpu_tbb_test PRIVATE cpu_tbb_threading)

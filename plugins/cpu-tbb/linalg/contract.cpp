@@ -4,6 +4,7 @@
 #include <tenon/plugin/guard.hpp>
 #include <utility>
 
+#include "device/sharing.hpp"
 #include "linalg/direct.hpp"
 #include "linalg/gemm.hpp"
 #include "linalg/linalg.hpp"
@@ -108,15 +109,16 @@ void run_direct(Threads& threads, const Product& product, BlockKernel kernel, in
   const int64_t matrix_pieces = divide_up(whole.m.size, rows) * column_pieces;
   const int64_t block_pieces = divide_up(whole.batch.size, entries) * matrix_pieces;
   const int64_t pieces = product.block_count() * block_pieces;
-  threads.parallel_for(pieces, divide_up(task_work, work), [&](int64_t begin, int64_t end) {
-    for (int64_t piece = begin; piece < end; ++piece) {
-      Block block = product.block_at(piece / block_pieces);
-      block.narrow(block.batch, piece % block_pieces / matrix_pieces * entries, entries);
-      block.narrow(block.m, piece % matrix_pieces / column_pieces * rows, rows);
-      block.narrow(block.n, piece % column_pieces * columns, columns);
-      kernel(block);
-    }
-  });
+  threads.parallel_for(
+      pieces, shared_grain(pieces, work, task_work), [&](int64_t begin, int64_t end) {
+        for (int64_t piece = begin; piece < end; ++piece) {
+          Block block = product.block_at(piece / block_pieces);
+          block.narrow(block.batch, piece % block_pieces / matrix_pieces * entries, entries);
+          block.narrow(block.m, piece % matrix_pieces / column_pieces * rows, rows);
+          block.narrow(block.n, piece % column_pieces * columns, columns);
+          kernel(block);
+        }
+      });
 }
 
 void run(Device& device, const Product& product, Method method) {

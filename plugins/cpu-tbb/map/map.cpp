@@ -5,6 +5,7 @@
 #include <tenon/plugin/guard.hpp>
 #include <tenon/plugin/view.hpp>
 
+#include "device/sharing.hpp"
 #include "map/direct.hpp"
 #include "map/evaluator.hpp"
 #include "map/reduce.hpp"
@@ -164,15 +165,15 @@ void Mapper::compute_tiles(std::int64_t begin, std::int64_t end) const {
 
 void Mapper::run() const {
   const Tiling& tasks = panels_ ? *panels_ : *tiling_;
-  const std::int64_t grain = divide_up(task_cost, tasks.tile_size() * program_.cost());
-  device_.threads.parallel_for(tasks.count(0, loop_.rank()), grain,
-                               [&](std::int64_t begin, std::int64_t end) {
-                                 if (program_.steps().empty()) {
-                                   copy_tiles(begin, end);
-                                 } else {
-                                   compute_tiles(begin, end);
-                                 }
-                               });
+  const std::int64_t count = tasks.count(0, loop_.rank());
+  const std::int64_t grain = shared_grain(count, tasks.tile_size() * program_.cost(), task_cost);
+  device_.threads.parallel_for(count, grain, [&](std::int64_t begin, std::int64_t end) {
+    if (program_.steps().empty()) {
+      copy_tiles(begin, end);
+    } else {
+      compute_tiles(begin, end);
+    }
+  });
 }
 
 [[gnu::noinline]] void run_by_tiles(Device& device, const tenon_call& call) {

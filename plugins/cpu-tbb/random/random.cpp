@@ -5,6 +5,7 @@
 #include <cstring>
 #include <tenon/plugin/view.hpp>
 
+#include "device/sharing.hpp"
 #include "random/batch.hpp"
 
 namespace tenon::cpu::random {
@@ -104,7 +105,7 @@ class Drawing {
 void draw(Device& device, const tenon_call& call) {
   const Drawing drawing(device.isa, call);
   device.threads.parallel_for(
-      drawing.block_count(), 8 * Batch::capacity,
+      drawing.block_count(), shared_grain(drawing.block_count(), 1, 8 * Batch::capacity),
       [&](std::int64_t begin, std::int64_t end) { drawing.write(begin, end); });
 }
 
