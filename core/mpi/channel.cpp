@@ -6,7 +6,10 @@
 #include <exception>
 #include <sstream>
 #include <tenon/mpi.hpp>
+#include <tuple>
 
+#include "mpi/machine.hpp"
+#include "platform/cores.hpp"
 #include "platform/environment.hpp"
 #include "support/errors.hpp"
 
@@ -71,6 +74,7 @@ Channel::Channel(MPI_Comm original) : chunk_bytes_(wanted_chunk_bytes()) {
   MPI_Comm_split_type(comm_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &machine_);
   MPI_Comm_rank(machine_, &local_rank_);
   MPI_Comm_size(machine_, &local_size_);
+  shares_cores_ = share_of_cores(*this) < platform::usable_cores();
 }
 
 void Channel::agree(std::string_view op, const std::function<void(Terms&)>& prepare,
@@ -85,12 +89,27 @@ void Channel::agree(std::string_view op, const std::function<void(Terms&)>& prep
   if (ballot_.hash != -ballot_.negated_hash) {
     explain(op, terms, reference);
   }
-  last_round_failed_ = false;
 }
 
-void Channel::announce(std::int64_t begun, std::string_view message) {
-  if (rounds_ == begun || !last_round_failed_) {
-    vote("together", 0, std::string(message));
+void Channel::withdraw(const std::string& message) { vote({}, 0, message); }
+
+void Channel::leave_block(std::optional<std::string> failure) {
+  --depth_;
+  std::exception_ptr thrown;
+  if (failure) {
+    withdraw(*failure);
+  } else {
+    const auto prepare = [&](Terms& terms) {
+      terms.push_back({"number of enclosing blocks", std::to_string(depth_)});
+    };
+    std::tie(thrown, failure) = outcome_of([&] { agree("together", prepare); });
+  }
+  // A rank that is still inside may catch its error, and call another collective.
+  while (failure && !has_left_ && !departed_ && ballot_.depth > depth_) {
+    withdraw(*failure);
+  }
+  if (thrown) {
+    std::rethrow_exception(thrown);
   }
 }
 
@@ -103,10 +122,8 @@ void Channel::cast(const Ballot& ballot) {
 
 void Channel::vote(std::string_view op, std::int64_t hash,
                    const std::optional<std::string>& failure) {
-  ++rounds_;
-  last_round_failed_ = true;
   if (!has_left_ && !departed_) {
-    cast({hash, -hash, failure ? size_ - rank_ : 0, 0});
+    cast({hash, -hash, failure ? size_ - rank_ : 0, 0, depth_});
     MPI_Wait(&round_, MPI_STATUS_IGNORE);
     if (ballot_.left != 0) {
       departed_ = size_ - static_cast<int>(ballot_.left);
@@ -193,18 +210,23 @@ void Communicator::barrier() const {
 }
 
 void Communicator::together(const std::function<void()>& work) const {
-  const std::int64_t begun = begin_together();
-  if (const auto [thrown, failure] = outcome_of([&] { work(); }); thrown) {
-    fail_together(begun, *failure);
+  channel_->enter_block();
+  const auto [thrown, failure] = outcome_of([&] { work(); });
+  channel_->leave_block(failure);
+  if (thrown) {
     std::rethrow_exception(thrown);
   }
-  channel_->agree("together", [](Terms&) {});
 }
 
-std::int64_t Communicator::begin_together() const { return channel_->rounds(); }
+void detail::Binding::enter_block(const Communicator& comm) { comm.channel_->enter_block(); }
 
-void Communicator::fail_together(std::int64_t begun, std::string_view message) const {
-  channel_->announce(begun, message);
+void detail::Binding::leave_block(const Communicator& comm,
+                                  const std::optional<std::string>& failure) {
+  comm.channel_->leave_block(failure);
+}
+
+void detail::Binding::withdraw(const Communicator& comm, const std::string& message) {
+  comm.channel_->withdraw(message);
 }
 
 }  // namespace tenon::mpi

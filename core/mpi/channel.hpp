@@ -30,6 +30,8 @@ class Channel {
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] int local_rank() const { return local_rank_; }
   [[nodiscard]] int local_size() const { return local_size_; }
+  /// Whether this rank may run on more cores than are its share.
+  [[nodiscard]] bool shares_cores() const { return shares_cores_; }
   /// The most that one MPI call carries.
   [[nodiscard]] std::int64_t chunk_bytes() const { return chunk_bytes_; }
 
@@ -37,9 +39,13 @@ class Channel {
   /// Whatever can fail before the data has moved belongs in it. An error quotes rank `reference`.
   void agree(std::string_view op, const std::function<void(Terms&)>& prepare, int reference = 0);
 
-  [[nodiscard]] std::int64_t rounds() const { return rounds_; }
-  /// Makes the others' present or next round fail, unless a round since `begun` has just done so.
-  void announce(std::int64_t begun, std::string_view message);
+  /// Takes part in one round only to make it fail.
+  void withdraw(const std::string& message);
+
+  void enter_block() { ++depth_; }
+  /// Returns once every rank has come to the end of the block, and until then makes their rounds
+  /// fail. Without a `failure` of its own, it throws as `agree` does.
+  void leave_block(std::optional<std::string> failure);
 
   /// Begins this rank's last round, without waiting, since the others may be in another channel's.
   void leave();
@@ -53,6 +59,7 @@ class Channel {
     std::int64_t negated_hash = 0;
     std::int64_t failed = 0;
     std::int64_t left = 0;
+    std::int64_t depth = 0;
   };
 
   void cast(const Ballot& ballot);
@@ -67,12 +74,12 @@ class Channel {
   int size_ = 1;
   int local_rank_ = 0;
   int local_size_ = 1;
+  bool shares_cores_ = false;
   std::int64_t chunk_bytes_ = 0;
 
   Ballot ballot_;
   MPI_Request round_ = MPI_REQUEST_NULL;
-  std::int64_t rounds_ = 0;
-  bool last_round_failed_ = false;
+  int depth_ = 0;  ///< The blocks of `together` that this rank is in.
   bool has_left_ = false;
   std::optional<int> departed_;  ///< Once another rank has left, there are no more rounds.
 };

@@ -6,6 +6,7 @@
 #include <tenon/mpi.hpp>
 #include <tenon/reshaping.hpp>
 
+#include "mpi/machine.hpp"
 #include "mpi/staging.hpp"
 #include "mpi/transport.hpp"
 #include "support/errors.hpp"
@@ -79,6 +80,7 @@ Tensor gather_on(const char* op, Channel& channel, const Tensor& x, std::int64_t
     axis = axis_within(op, axis, values.rank());
     terms.push_back({"axis", std::to_string(axis)});
     add_form(terms, values.dtype(), values.shape(), {axis});
+    warn_if_unshared(channel, values);
     part = Staged::lent(moveaxis(values, axis, 0));
   });
   Shape shape = part.tensor().shape();
@@ -107,6 +109,7 @@ Tensor Communicator::broadcast(const Tensor& x, int root) const {
     const Tensor values = add_own_form(terms, x, form);
     staged =
         rank() == root ? Staged::copy_of(values) : Staged::blank(values, form.shape, form.dtype);
+    warn_if_unshared(*channel_, staged.tensor());
   };
   channel_->agree(op, prepare, root);
   broadcast_bytes(*channel_, staged.data(), staged.bytes(), root);
@@ -124,6 +127,7 @@ Tensor Communicator::scatter(const Tensor& x, std::int64_t axis, int root) const
     terms.push_back({"axis", std::to_string(axis)});
     part =
         Staged::blank(values, leading(form.shape, axis, shard(form.shape[axis]).count), form.dtype);
+    warn_if_unshared(*channel_, part.tensor());
     if (rank() == root) {
       whole = Staged::lent(moveaxis(values, axis, 0));
     }

@@ -1,12 +1,15 @@
-// A rank's share of its machine.
+#include "mpi/machine.hpp"
+
+#include <fmt/core.h>
 #include <sched.h>
 #include <strings.h>
 
 #include <array>
+#include <atomic>
+#include <cstdio>
 #include <tenon/mpi.hpp>
 #include <tenon/runtime.hpp>
 
-#include "mpi/channel.hpp"
 #include "mpi/deal.hpp"
 #include "platform/cores.hpp"
 
@@ -24,6 +27,23 @@ Cores own_cores() {
   return cores;
 }
 
+bool sets_threads(const Config& config) {
+  const auto threads = config.params.find("threads");
+  return threads != config.params.end() && strcasecmp(threads->second.c_str(), "auto") != 0;
+}
+
+void warn(const Config& config, std::string_view resource) {
+  const std::string message = fmt::format(
+      "mpi: the ranks of this machine compete for {}; to give each its own, choose the backend and "
+      "call Tenon's mpi init() before making a tensor",
+      resource);
+  if (config.log) {
+    config.log(LogLevel::warning, message);
+  } else if (!config.sealed) {
+    std::fputs(fmt::format("tenon: warning: {}\n", message).c_str(), stderr);
+  }
+}
+
 /// The configuration of the runtime that `make` gives, with this rank's share.
 Config with_share(const char* op, Channel& channel, const std::function<Runtime()>& make) {
   Config config;
@@ -37,18 +57,38 @@ Config with_share(const char* op, Channel& channel, const std::function<Runtime(
       }
     }
   });
-  const Cores own = own_cores();
-  std::vector<Cores> allowed(channel.local_size());
-  MPI_Allgather(&own, sizeof own, MPI_BYTE, allowed.data(), sizeof own, MPI_BYTE,
-                channel.machine());
-  std::string& threads = config.params["threads"];
-  if (threads.empty() || strcasecmp(threads.c_str(), "auto") == 0) {
-    threads = std::to_string(deal_cores(allowed, platform::cpu_quota("/"))[channel.local_rank()]);
+  if (const int threads = share_of_cores(channel); !sets_threads(config)) {
+    config.params["threads"] = std::to_string(threads);
   }
   return config;
 }
 
 }  // namespace
+
+int share_of_cores(const Channel& channel) {
+  const Cores own = own_cores();
+  std::vector<Cores> allowed(channel.local_size());
+  MPI_Allgather(&own, sizeof own, MPI_BYTE, allowed.data(), sizeof own, MPI_BYTE,
+                channel.machine());
+  return deal_cores(allowed, platform::cpu_quota("/"))[channel.local_rank()];
+}
+
+void warn_if_unshared(const Channel& channel, const Tensor& x) {
+  static std::atomic<bool> has_warned_of_cores;
+  static std::atomic<bool> has_counted_gpus;
+  if (channel.local_rank() != 1) {
+    return;
+  }
+  const Runtime runtime = x.runtime();
+  const Config& config = runtime.config();
+  if (channel.shares_cores() && !sets_threads(config) && !has_warned_of_cores.exchange(true)) {
+    warn(config, "the same cores");
+  }
+  if (!has_counted_gpus && !config.params.contains("device") && x.device().ends_with(":0") &&
+      !has_counted_gpus.exchange(true) && gpu_in_turn(runtime, 1).value_or(0) != 0) {
+    warn(config, "its first GPU");
+  }
+}
 
 Config Communicator::share_machine(Config config) const {
   // The trial runtime only counts GPUs, and should leave no message or file.

@@ -8,6 +8,7 @@
 #include <tenon/reductions.hpp>
 #include <tenon/views.hpp>
 
+#include "mpi/machine.hpp"
 #include "mpi/staging.hpp"
 #include "mpi/transport.hpp"
 #include "support/errors.hpp"
@@ -19,7 +20,10 @@ namespace {
 Tensor reduced(const char* name, Channel& channel, Op op,
                const std::function<Tensor(Terms&)>& prepare) {
   Staged staged;
-  channel.agree(name, [&](Terms& terms) { staged = Staged::copy_of(prepare(terms)); });
+  channel.agree(name, [&](Terms& terms) {
+    staged = Staged::copy_of(prepare(terms));
+    warn_if_unshared(channel, staged.tensor());
+  });
   reduce_elements(channel, staged.data(), staged.tensor().numel(), staged.tensor().dtype(), op);
   return staged.release();
 }
@@ -44,7 +48,7 @@ Shape axes_within(const char* op, const Axes& axes, std::size_t rank) {
 struct Centre {
   Centre(const char* op, Channel& channel, const Tensor& x, const Axes& given, bool keepdims,
          double correction) {
-    const Tensor total = reduced(op, channel, Op::sum, [&](Terms& terms) {
+    total = reduced(op, channel, Op::sum, [&](Terms& terms) {
       values = values_of(op, x);
       axes = axes_within(op, given, x.rank());
       terms.push_back({"axes", to_string(axes)});
@@ -57,13 +61,14 @@ struct Centre {
       count *= static_cast<double>(x.size(axis));
     }
     reduce_elements(channel, &count, 1, float64, Op::sum);
-    mean = total / count;
   }
+
+  [[nodiscard]] Tensor mean() const { return total / count; }
 
   Tensor values;
   Shape axes;
   double count = 1;  ///< The elements of all ranks behind each result.
-  Tensor mean;       ///< With length 1 on `axes`.
+  Tensor total;      ///< With length 1 on `axes`.
 };
 
 /// Two passes, since a mean of squares less a squared mean would cancel.
@@ -71,7 +76,7 @@ Tensor variance(const char* op, Channel& channel, const Tensor& x, const Axes& a
                 double correction) {
   const Centre centre(op, channel, x, axes, keepdims, correction);
   const Tensor squares = reduced(op, channel, Op::sum, [&](Terms&) {
-    const Tensor deviation = asarray(centre.values, centre.mean.dtype()) - centre.mean;
+    const Tensor deviation = asarray(centre.values, centre.total.dtype()) - centre.mean();
     return sum(is_complex(x.dtype()) ? square(real(deviation)) + square(imag(deviation))
                                      : square(deviation),
                centre.axes, keepdims);
@@ -98,7 +103,7 @@ Tensor Communicator::all_reduce(const Tensor& x, Op op) const {
 
 Tensor Communicator::mean(const Tensor& x, const Axes& axes, bool keepdims) const {
   const Centre centre("mean", *channel_, x, axes, keepdims, 0);
-  const Tensor result = asarray(centre.mean, dtype_of_mean(x.dtype()));
+  const Tensor result = asarray(centre.mean(), dtype_of_mean(x.dtype()));
   return without_derivative("mean", x, keepdims ? result : squeeze(result, centre.axes));
 }
 

@@ -6,6 +6,7 @@
 #include <tenon/elementwise.hpp>
 #include <tenon/mpi.hpp>
 
+#include "mpi/machine.hpp"
 #include "mpi/staging.hpp"
 #include "mpi/transport.hpp"
 #include "support/errors.hpp"
@@ -71,6 +72,7 @@ void average(Channel& channel, const Bucket& bucket, double share) {
         place.assign(0);
       }
     });
+    warn_if_unshared(channel, flat);
     staged = Staged::lent(flat);
   });
   reduce_elements(channel, staged.data(), bucket.length, bucket.dtype, Op::sum);
@@ -88,8 +90,8 @@ void average(Channel& channel, const Bucket& bucket, double share) {
 void Communicator::broadcast_parameters(const std::vector<Tensor>& parameters, int root) const {
   constexpr const char* op = "broadcast_parameters";
   const auto scope = no_grad();
+  channel_->agree(op, [&](Terms& terms) { add_parameters(terms, op, parameters); });
   together([&] {
-    channel_->agree(op, [&](Terms& terms) { add_parameters(terms, op, parameters); });
     for (const Tensor& parameter : parameters) {
       parameter.assign(broadcast(parameter, root));
     }
@@ -134,6 +136,11 @@ void Communicator::average_gradients(const std::vector<Tensor>& parameters,
   for (const Bucket& bucket : buckets_of(reached, options.bucket_bytes)) {
     average(*channel_, bucket, options.weight / tally.back());
   }
+}
+
+void Communicator::average_gradients(const nn::Module& model,
+                                     const GradientOptions& options) const {
+  average_gradients(model.parameters(), options);
 }
 
 }  // namespace tenon::mpi

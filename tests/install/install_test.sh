@@ -16,12 +16,9 @@ expect "no installed text names the checkout, the build or the first prefix" \
   "$(grep -rIlF -e "$source_folder/sdk" -e "$build_folder/lib" -e "$scratch/first" "$prefix")" ""
 check_prefix "$prefix"
 
-expect "the host library links no MPI" "$(ldd "$prefix/lib/libtenon.so" | grep mpi)" ""
-if [[ -f $build_folder/lib/libtenon_mpi.so ]]; then
-  cmake --build found --target with_mpi
-  expect "a program built with tenon::mpi works" "$(LSAN_OPTIONS=detect_leaks=0 OMPI_MCA_pml=ob1 \
-    OMPI_MCA_btl=self OMPI_MCA_ess_singleton_isolated=1 found/with_mpi 2>&1)" "1 rank: 7"
-fi
+expect "no other file needs MPI" \
+  "$(grep -rlE 'lib(tenon_)?mpi[a-z]*\.so' "$prefix"/{bin,lib} | grep -vE '/(lib)?tenon.mpi')" ""
+[[ ! -f $build_folder/lib/libtenon_mpi.so ]] || check_mpi
 
 export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
 read -ra compile <<<"${CXXFLAGS:-} -std=c++20 $(pkg-config --cflags tenon)"

@@ -30,3 +30,10 @@ check_prefix() {
   expect "it loads this library, by its versioned name" "$(ldd found/consumer)" \
     "*libtenon.so.0 => $1/lib/libtenon.so.0 *"
 }
+
+# After check_prefix.
+check_mpi() {
+  cmake --build found --target with_mpi
+  expect "a program built with tenon::mpi works" "$(LSAN_OPTIONS=detect_leaks=0 OMPI_MCA_pml=ob1 \
+    OMPI_MCA_btl=self OMPI_MCA_ess_singleton_isolated=1 found/with_mpi 2>&1)" "1 rank: 7"
+}

@@ -41,6 +41,34 @@ def test_each_rank_takes_its_gpu_and_cores(ranks, bind):
         assert sum(threads) == max(min(CORES, quota()), ranks)
 
 
+@pytest.mark.parametrize("start", ["", "tenon.mpi.init()"])
+def test_ranks_that_compete_are_told_once(start):
+    program = f"""
+        import tenon, warnings
+
+        warnings.simplefilter("always")
+        tenon.config.backend = "remote"
+        {start}
+        for _ in range(2):
+            tenon.mpi.all_reduce(tenon.ones(3))
+    """
+    output = run_python(2, program)
+    assert output.count("compete for its first GPU") == (not start)
+    assert output.count("compete for the same cores") == (not start and quota() > 1)
+
+
+def test_one_rank_may_ask_for_its_place_alone():
+    program = """
+        from mpi4py import MPI
+        from tenon import mpi
+
+        if MPI.COMM_WORLD.rank == 1:
+            print(mpi.rank(), mpi.size(), mpi.shard(5))
+        MPI.COMM_WORLD.Barrier()
+    """
+    assert run_python(2, program, limit=60) == "1 2 slice(3, 5, None)\n"
+
+
 def quota():
     """What one process alone takes, as cpu-tbb reports it."""
     program = "import tenon; print(tenon.get_backend('cpu').capabilities()['threads'])"
@@ -73,17 +101,37 @@ def test_the_others_raise_when_a_rank_has_ended(starter):
     assert "all_reduce: rank 1 has left" in output
 
 
-def test_the_job_ends_when_a_rank_fails_before_its_first_call():
+def test_the_job_ends_when_a_rank_fails_before_its_first_collective():
     program = """
         import tenon
         from mpi4py import MPI
 
         tenon._ranks.GRACE_SECONDS = 1
-        if MPI.COMM_WORLD.rank == 1:
+        if tenon.mpi.rank() == 1:
             raise KeyError("only here")
         tenon.mpi.all_reduce(tenon.ones(3), comm=MPI.COMM_WORLD)
     """
     assert "only here" in run_python(2, program, succeeds=False)
+
+
+@pytest.mark.parametrize(
+    ("ranks", "use", "is_set"),
+    [
+        (2, "from mpi4py import MPI; tenon.mpi.is_available()", False),
+        (1, "tenon.mpi.init()", False),
+        (2, "tenon.mpi.init()", True),
+    ],
+)
+def test_no_alarm_is_set_for_a_program_that_has_no_peers_in_tenon(ranks, use, is_set):
+    program = f"""
+        import atexit, os, signal
+
+        atexit.register(lambda: os.write(1, f"alarm: {{signal.alarm(0) > 0}}".encode()))
+        import tenon
+        {use}
+        raise KeyError
+    """
+    assert f"alarm: {is_set}" in run_python(ranks, program, succeeds=False)
 
 
 @pytest.mark.parametrize(
@@ -114,3 +162,10 @@ tenon.mpi.all_reduce(1)
     assert "ImportError: tenon.mpi: this Tenon was built without MPI" in without.stderr
     shutil.rmtree(package)
     assert alone(program).stdout == "True\n"
+
+    # As for a wheel on a machine without MPI: the loader finds nothing that it can use.
+    library = (BUILD / "lib/libtenon_mpi.so").read_bytes()
+    (tmp_path / re.search(rb"libmpi\w*\.so[.\d]*", library)[0].decode()).touch()
+    without = alone(program, LD_LIBRARY_PATH=str(tmp_path))
+    assert without.stdout == "False\n"
+    assert "ImportError: tenon.mpi: the MPI that Tenon was built with is missing" in without.stderr

@@ -60,7 +60,7 @@ double train_epoch(const Communicator& comm, nn::Module& network, optim::Optimiz
       loss.backward();
       total += loss.detach() * rows;
     }
-    comm.average_gradients(network.parameters(), {.weight = rows});
+    comm.average_gradients(network, {.weight = rows});
     optimizer.step();
   }
   return comm.all_reduce(total).item<double>() / static_cast<double>(order.size(0));

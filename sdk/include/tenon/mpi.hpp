@@ -12,8 +12,8 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
-#include <string_view>
 #include <tenon/config.hpp>
 #include <tenon/error.hpp>
 #include <tenon/nn/module.hpp>
@@ -25,6 +25,18 @@
 namespace tenon::mpi {
 
 class Channel;
+class Communicator;
+
+namespace detail {
+
+/// For the Python module, whose scopes are not C++'s. It is no part of the API.
+struct TENON_API Binding {
+  static void enter_block(const Communicator& comm);
+  static void leave_block(const Communicator& comm, const std::optional<std::string>& failure);
+  static void withdraw(const Communicator& comm, const std::string& message);
+};
+
+}  // namespace detail
 
 /// Another rank has failed or left, so this one's collective cannot be done.
 class TENON_API RankError : public Error {
@@ -87,12 +99,9 @@ class TENON_API Communicator {
 
   void barrier() const;
 
-  /// Runs `work`, which may call collectives. If it throws on any rank, this throws on all.
+  /// Runs `work`, which may call collectives. If it throws on any rank, this throws on all. Either
+  /// way, no rank goes on before all have come to the end of it.
   void together(const std::function<void()>& work) const;
-  /// For a binding, whose scopes are not C++'s: call the first before the work, and give its result
-  /// to the second if that fails. If it succeeds, call `together` with no work.
-  [[nodiscard]] std::int64_t begin_together() const;
-  void fail_together(std::int64_t begun, std::string_view message) const;
 
   /// `config`, with this rank's share of its machine as the params `threads` and `device`. Those
   /// that are set already stay. `init` does this for the default runtime.
@@ -134,8 +143,10 @@ class TENON_API Communicator {
   /// zero; one that is missing on every rank stays so.
   void average_gradients(const std::vector<Tensor>& parameters,
                          const GradientOptions& options = {}) const;
+  void average_gradients(const nn::Module& model, const GradientOptions& options = {}) const;
 
  private:
+  friend struct detail::Binding;
   friend Communicator init(const Communicator& comm);
   explicit Communicator(std::shared_ptr<Channel> channel) : channel_(std::move(channel)) {}
   static Communicator adopt(const void* comm, std::size_t bytes);
@@ -145,7 +156,7 @@ class TENON_API Communicator {
 
 /// Gives the default runtime this rank's GPU and share of the cores, and returns `comm`. It is
 /// collective. That takes a new runtime, so call it before making a tensor. A second call changes
-/// nothing.
+/// nothing. Without it, a collective warns once if the ranks compete for cores or for a GPU.
 TENON_API Communicator init(const Communicator& comm = Communicator::world());
 
 }  // namespace tenon::mpi

@@ -14,6 +14,7 @@ namespace {
 
 namespace nb = nanobind;
 using mpi::Communicator;
+using mpi::detail::Binding;
 using Comm = const Communicator&;
 using AxisList = const std::optional<std::vector<std::int64_t>>&;
 
@@ -135,15 +136,9 @@ NB_MODULE(_mpi, module) {
       .def("local_size", &Communicator::local_size)
       .def("init", [](Comm comm) { collective([&] { tenon::mpi::init(comm); }); })
       .def("barrier", &Communicator::barrier, waits)
-      .def("begin_together", &Communicator::begin_together)
-      .def(
-          "end_together", [](Comm comm) { comm.together([] {}); }, waits)
-      .def(
-          "fail_together",
-          [](Comm comm, std::int64_t begun, const std::string& message) {
-            comm.fail_together(begun, message);
-          },
-          waits)
+      .def("enter_block", &Binding::enter_block)
+      .def("leave_block", &Binding::leave_block, nb::arg().none(), waits)
+      .def("withdraw", &Binding::withdraw, waits)
       .def("spawn_rngs", &Communicator::spawn_rngs, waits);
   bind_tensors(type);
   bind_training(type);

@@ -58,27 +58,65 @@ def checked(comm: Comm) -> Comm:
     return comm
 
 
-def ranks_of(comm: Comm | None) -> "Communicator":
-    ranks: Communicator = native().world() if comm is None else native().adopt(checked(comm).py2f())
+@functools.cache
+def _world() -> "Communicator":
+    ranks: Communicator = native().world()
     return ranks
 
 
-class Watch:
-    """A block whose failure the other ranks hear of, in the collective that they call next."""
+def ranks_of(comm: Comm | None) -> "Communicator":
+    ranks: Communicator = _world() if comm is None else native().adopt(checked(comm).py2f())
+    return ranks
 
-    __slots__ = ("_begun", "_ranks")
+
+def _mpi4pys_world() -> Any:
+    """None, unless mpi4py is imported and MPI is running."""
+    mpi4py = sys.modules.get("mpi4py.MPI")
+    is_running = mpi4py is not None and mpi4py.Is_initialized() and not mpi4py.Is_finalized()
+    return mpi4py.COMM_WORLD if mpi4py and is_running else None
+
+
+def place_in(comm: Comm | None) -> tuple[int, int]:
+    """The rank and the size. If the program has started MPI, one rank may ask alone."""
+    if comm is None and not _world.cache_info().currsize:
+        comm = _mpi4pys_world()
+        # A process that is alone goes by `_world`, which checks that its launcher meant it to be.
+        if comm is not None and comm.Get_size() == 1:
+            comm = None
+    if comm is None:
+        return _world().rank(), _world().size()
+    return checked(comm).Get_rank(), comm.Get_size()
+
+
+def described(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}".encode(errors="backslashreplace").decode()
+
+
+class Watch:
+    """Around the checks of a collective's arguments, so that the other ranks hear of a failure."""
+
+    __slots__ = ("_ranks",)
 
     def __init__(self, comm: Comm | None) -> None:
         self._ranks = ranks_of(comm)
 
     def __enter__(self) -> "Communicator":
-        self._begun = self._ranks.begin_together()
         return self._ranks
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if error is not None:
-            message = f"{type(error).__name__}: {error}".encode(errors="backslashreplace").decode()
-            self._ranks.fail_together(self._begun, message)
+            self._ranks.withdraw(described(error))
+
+
+def _has_peers() -> bool:
+    """Whether this program has used `tenon.mpi`, and is one of several ranks that still run MPI."""
+    has_world = _world.cache_info().currsize > 0
+    if not has_world and not _check_one_mpi.cache_info().currsize:
+        return False
+    if "mpi4py.MPI" not in sys.modules:
+        return has_world and _world().size() > 1
+    world = _mpi4pys_world()
+    return world is not None and world.Get_size() > 1
 
 
 @atexit.register
@@ -87,16 +125,9 @@ def _limit_the_wait() -> None:
 
     They may be waiting for it where Tenon cannot tell them: in their first call on a communicator,
     or in a call of mpi4py's. The alarm then kills this rank, and so the launcher ends the job.
+    It is registered at import, so that the program's own exit handlers run before the alarm is set.
     """
-    if not hasattr(sys, "last_value") or hasattr(sys, "ps1"):
-        return
-    mpi4py = sys.modules.get("mpi4py.MPI")
-    if mpi4py is None:
-        may_wait = "tenon._mpi" in sys.modules
-    else:
-        is_running = mpi4py.Is_initialized() and not mpi4py.Is_finalized()
-        may_wait = is_running and mpi4py.COMM_WORLD.Get_size() > 1
-    if may_wait:
+    if hasattr(sys, "last_value") and not hasattr(sys, "ps1") and _has_peers():
         import signal
 
         signal.signal(signal.SIGALRM, signal.SIG_DFL)

@@ -15,7 +15,7 @@ from typing import Literal, SupportsIndex, TypeAlias
 
 from tenon._functions import asarray
 from tenon._native import Generator, Tensor
-from tenon._ranks import Comm, Watch, checked, native, ranks_of
+from tenon._ranks import Comm, Watch, described, native, place_in, ranks_of
 from tenon.nn import Module
 from tenon.typing import ArrayLike
 
@@ -87,12 +87,12 @@ def is_available() -> bool:
 
 def rank(comm: Comm | None = None) -> int:
     """This process's number, from 0."""
-    return ranks_of(None).rank() if comm is None else checked(comm).Get_rank()
+    return place_in(comm)[0]
 
 
 def size(comm: Comm | None = None) -> int:
     """The number of ranks."""
-    return ranks_of(None).size() if comm is None else checked(comm).Get_size()
+    return place_in(comm)[1]
 
 
 def local_rank(comm: Comm | None = None) -> int:
@@ -107,7 +107,7 @@ def local_size(comm: Comm | None = None) -> int:
 
 def shard(count: SupportsIndex, *, comm: Comm | None = None) -> slice:
     """This rank's part of `count` items. As in `array_split`, the first parts are longer by 1."""
-    mine: slice = native().shard(_whole("a count", count, range(2**63)), rank(comm), size(comm))
+    mine: slice = native().shard(_whole("a count", count, range(2**63)), *place_in(comm))
     return mine
 
 
@@ -115,6 +115,7 @@ def init(comm: Comm | None = None) -> None:
     """Takes this rank's GPU and its share of the cores, unless `device` and `threads` are set.
 
     That starts a new runtime, so call it before making a tensor. A second call changes nothing.
+    Without it, a collective warns once if the ranks compete for cores or for a GPU.
     """
     ranks_of(comm).init()
 
@@ -127,9 +128,14 @@ def barrier(comm: Comm | None = None) -> None:
 @contextlib.contextmanager
 def together(comm: Comm | None = None) -> Iterator[None]:
     """A `with` block that raises on every rank if it raises on any. It may hold collectives."""
-    with Watch(comm) as ranks:
+    ranks = ranks_of(comm)
+    ranks.enter_block()
+    try:
         yield
-    ranks.end_together()
+    except BaseException as error:
+        ranks.leave_block(described(error))
+        raise
+    ranks.leave_block(None)
 
 
 def spawn_rngs(

@@ -145,6 +145,20 @@ def test_a_communicator_of_the_programs_is_used_and_may_be_freed():
         mpi.all_reduce(1, comm=0)
 
 
+def test_the_duplicates_of_freed_communicators_are_freed():
+    handles = []
+    for _ in range(20):
+        comm = MPI.COMM_WORLD.Dup()
+        handles.append(comm.py2f())
+        mpi.barrier(comm)
+        comm.Free()
+    # A new one takes the first free handle. Each leak would use up two.
+    held = [MPI.COMM_WORLD.Dup() for _ in range(10)]
+    assert held[-1].py2f() - min(handles) < 30
+    for comm in held:
+        comm.Free()
+
+
 @pytest.mark.parametrize("backend", ["cpu", "mixed", "vulkan"], indirect=True)
 @pytest.mark.parametrize("count", [0, 2, 7])
 def test_a_trajectory_has_the_numbers_that_it_has_in_one_process(backend, count):

@@ -116,6 +116,42 @@ def test_a_block_that_raises_on_one_rank_raises_on_all(has_collective):
     assert IS_LAST or caught.value.rank == LAST
 
 
+def test_an_error_that_a_block_has_caught_does_not_hide_the_next():
+    def work():
+        with pytest.raises(ValueError, match="expected a root"):
+            mpi.broadcast(X, SIZE)
+        if IS_LAST:
+            raise OSError("the disk is full")
+
+    with fails_on_the_last(OSError, "the disk is full"), mpi.together():
+        work()
+
+
+def test_the_ranks_leave_a_block_in_step_though_some_try_again():
+    def work():
+        if IS_LAST:
+            raise OSError("the disk is full")
+        for _ in range(RANK + 1):
+            with pytest.raises(mpi.RankError, match="the disk is full"), mpi.together():
+                mpi.barrier()
+
+    with fails_on_the_last(OSError, "the disk is full"), mpi.together():
+        work()
+
+
+@several
+@pytest.mark.parametrize("subject", ["collective", "number of enclosing blocks"])
+def test_the_ranks_leave_a_block_in_step_though_one_calls_more(subject):
+    def work():
+        if IS_LAST:
+            with mpi.together():
+                if subject == "collective":
+                    mpi.barrier()
+
+    with pytest.raises(ValueError, match=f"expected the same {subject}"), mpi.together():
+        work()
+
+
 @several
 def test_a_rank_that_frees_the_communicator_early_is_named():
     comm = MPI.COMM_WORLD.Dup()
