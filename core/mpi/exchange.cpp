@@ -109,7 +109,7 @@ Tensor Communicator::broadcast(const Tensor& x, int root) const {
     const Tensor values = add_own_form(terms, x, form);
     staged =
         rank() == root ? Staged::copy_of(values) : Staged::blank(values, form.shape, form.dtype);
-    warn_if_unshared(*channel_, staged.tensor());
+    warn_if_unshared(*channel_, values.defined() ? values : staged.tensor());
   };
   channel_->agree(op, prepare, root);
   broadcast_bytes(*channel_, staged.data(), staged.bytes(), root);
@@ -127,7 +127,7 @@ Tensor Communicator::scatter(const Tensor& x, std::int64_t axis, int root) const
     terms.push_back({"axis", std::to_string(axis)});
     part =
         Staged::blank(values, leading(form.shape, axis, shard(form.shape[axis]).count), form.dtype);
-    warn_if_unshared(*channel_, part.tensor());
+    warn_if_unshared(*channel_, values.defined() ? values : part.tensor());
     if (rank() == root) {
       whole = Staged::lent(moveaxis(values, axis, 0));
     }

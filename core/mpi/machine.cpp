@@ -32,6 +32,15 @@ bool sets_threads(const Config& config) {
   return threads != config.params.end() && strcasecmp(threads->second.c_str(), "auto") != 0;
 }
 
+/// Under `auto`, a tensor's device is the CPU wherever it was computed.
+bool may_be_on_first_gpu(const Tensor& x) {
+  if (const std::string device = x.device(); device != "cpu") {
+    return device.ends_with(":0");
+  }
+  const std::string backend = x.backend_type();
+  return backend != "cpu-tbb" && backend != "reference";
+}
+
 void warn(const Config& config, std::string_view resource) {
   const std::string message = fmt::format(
       "mpi: the ranks of this machine compete for {}; to give each its own, choose the backend and "
@@ -84,7 +93,7 @@ void warn_if_unshared(const Channel& channel, const Tensor& x) {
   if (channel.shares_cores() && !sets_threads(config) && !has_warned_of_cores.exchange(true)) {
     warn(config, "the same cores");
   }
-  if (!has_counted_gpus && !config.params.contains("device") && x.device().ends_with(":0") &&
+  if (!has_counted_gpus && !config.params.contains("device") && may_be_on_first_gpu(x) &&
       !has_counted_gpus.exchange(true) && gpu_in_turn(runtime, 1).value_or(0) != 0) {
     warn(config, "its first GPU");
   }

@@ -21,8 +21,9 @@ Tensor reduced(const char* name, Channel& channel, Op op,
                const std::function<Tensor(Terms&)>& prepare) {
   Staged staged;
   channel.agree(name, [&](Terms& terms) {
-    staged = Staged::copy_of(prepare(terms));
-    warn_if_unshared(channel, staged.tensor());
+    const Tensor own = prepare(terms);
+    warn_if_unshared(channel, own);
+    staged = Staged::copy_of(own);
   });
   reduce_elements(channel, staged.data(), staged.tensor().numel(), staged.tensor().dtype(), op);
   return staged.release();

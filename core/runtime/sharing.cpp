@@ -50,6 +50,8 @@ std::optional<int> gpu_in_turn(const Runtime& runtime, int turn) {
     core::fail<ValueError>("gpu_in_turn: expected a turn of 0 or more, got {}", turn);
   }
   core::Host& host = core::Internal::host(runtime);
+  const core::Preferences& preferences = host.preferences();
+  std::optional<int> if_no_hardware;
   for (const core::Device* candidate : gpu_candidates(host)) {
     int count = gpu_count(candidate);
     if (count <= 0) {
@@ -59,13 +61,20 @@ std::optional<int> gpu_in_turn(const Runtime& runtime, int turn) {
       core::Device* device = host.find(fmt::format("{}:{}", candidate->backend(), index));
       return device->available() && device->declared().summary.software;
     };
+    // `auto` passes over a backend that has only a software device.
+    const bool is_chosen = candidate == host.find(host.config().backend) ||
+                           candidate == preferences.named || candidate == preferences.preferred;
+    if (!is_chosen && count == 1 && is_software(0)) {
+      if_no_hardware = 0;
+      continue;
+    }
     // Software devices come last. Asking each would leave a context on every other process's GPU.
     while (turn % count != 0 && is_software(turn % count) && !is_software(0)) {
       count = turn % count;
     }
     return turn % count;
   }
-  return std::nullopt;
+  return if_no_hardware;
 }
 
 }  // namespace tenon

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from launch import BUILD, SOURCE, environment, run_python
@@ -41,18 +42,26 @@ def test_each_rank_takes_its_gpu_and_cores(ranks, bind):
         assert sum(threads) == max(min(CORES, quota()), ranks)
 
 
+@pytest.mark.parametrize("backend", ["remote", "auto"])
 @pytest.mark.parametrize("start", ["", "tenon.mpi.init()"])
-def test_ranks_that_compete_are_told_once(start):
+def test_ranks_that_compete_are_told_once(start, backend):
+    """Under `auto`, a software Vulkan device has the higher priority, and is passed over."""
     program = f"""
         import tenon, warnings
 
         warnings.simplefilter("always")
-        tenon.config.backend = "remote"
+        tenon.config.backend = "{backend}"
         {start}
+        x = tenon.exp(tenon.ones(2_000_000, "float32"))
+        assert x.backend_type == "remote"
         for _ in range(2):
-            tenon.mpi.all_reduce(tenon.ones(3))
+            tenon.mpi.all_reduce(x)
+        if tenon.mpi.rank() == 1:
+            print("device", tenon.config.settings.get("plugins.backend.params.device"))
     """
-    output = run_python(2, program)
+    software = next(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"), "none")
+    output = run_python(2, program, CUDA_VISIBLE_DEVICES="", VK_DRIVER_FILES=str(software))
+    assert ("device 1" in output) == bool(start)
     assert output.count("compete for its first GPU") == (not start)
     assert output.count("compete for the same cores") == (not start and quota() > 1)
 
