@@ -7,7 +7,8 @@ from mpi4py import MPI
 
 import tenon
 
-tenon.config.load(settings={"routing.on_fallback": "error"})
+# The backends have different numbers of devices, and one param serves them all.
+tenon.config.load(settings={"routing.on_fallback": "error", "plugins.backend.params.device": 0})
 tenon.mpi.init(MPI.COMM_WORLD)
 
 BACKENDS = {
