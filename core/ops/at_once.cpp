@@ -37,6 +37,13 @@ tenon_status run_at_once(Device& device, const PlainCall& call, const View& outp
     views[count++] = abi_view(*input, input->storage->host_copy());
   }
   views[count] = abi_view(output, buffer);
+  Shape strides;
+  if (call.output_shape != nullptr) {
+    strides = dense_strides(*call.output_shape);
+    views[count].rank = static_cast<std::int32_t>(strides.size());
+    views[count].shape = call.output_shape->data();
+    views[count].strides = strides.data();
+  }
   const tenon_status status =
       device.run(abi_call(call.slot, {pointers.data(), count + 1}, count, call.params), message);
   if (status == TENON_OK) {

@@ -13,6 +13,7 @@ struct PlainCall {
   DType values;  ///< The dtype that the backend has to declare for the slot.
   std::initializer_list<const View*> inputs;  ///< At most three.
   const void* params = nullptr;
+  const Shape* output_shape = nullptr;  ///< If the kernel sees the result in another shape.
 };
 
 /// The kernel's one output as a new tensor. Holds nothing if the call has to go the general way,

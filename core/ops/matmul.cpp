@@ -3,6 +3,7 @@
 #include <tenon/views.hpp>
 
 #include "autograd/record.hpp"
+#include "ops/at_once.hpp"
 #include "ops/checks.hpp"
 #include "ops/kernels.hpp"
 #include "support/errors.hpp"
@@ -75,6 +76,10 @@ Tensor by_kernel(const Request& request, const Product& product, const Tensor& a
     compute_into(request, {TENON_SLOT_MATMUL, inputs, nullptr, shape, dtype},
                  shape == product.shape ? *out : reshape(*out, shape));
     return {};
+  }
+  const PlainCall call{TENON_SLOT_MATMUL, dtype, {inputs.data(), &inputs[1]}, nullptr, &shape};
+  if (Tensor result = compute_at_once(request, call, product.shape, dtype); result.defined()) {
+    return result;
   }
   View output = request.new_view(shape, dtype);
   run_kernel(request, {TENON_SLOT_MATMUL, inputs, {&output, 1}});

@@ -51,6 +51,25 @@ def test_a_long_sum_of_products_is_accurate(first, second, length):
     assert_close(call("vdot", a, b), expected, steps=4 if first == "float16" else 64)
 
 
+@pytest.mark.parametrize("dtype", ["complex64", "complex128"])
+@pytest.mark.parametrize("shape", [(1,), (37,), (9001,), (5, 1), (41, 3), (2, 3, 19), (3, 9001)])
+def test_complex_dots_are_exact_on_whole_numbers_in_any_layout(dtype, shape):
+    a, b = (np.round(2 * draw(shape, dtype, seed)) for seed in (0, 1))
+    x, y = tenon.asarray(a), tenon.asarray(b)
+    for key in (np.s_[...], np.s_[::-1], np.s_[..., 1:], np.s_[..., ::2]):
+        assert_close(tenon.vecdot(x[key], y[key]), np.vecdot(a[key], b[key]), steps=0)
+        assert_close(tenon.vdot(x[key], y[key]), np.vdot(a[key], b[key]), steps=0)
+
+
+@pytest.mark.parametrize("dtype", ["complex64", "complex128"])
+@pytest.mark.parametrize("length", [1, 3, 19])
+def test_an_infinity_in_a_complex_dot_stays_one_and_in_its_row(dtype, length):
+    a, b = np.ones((3, length), dtype), np.full((3, length), 2 - 3j, dtype)
+    a[1, length * 2 // 3] = complex(np.inf, 1)
+    finite = length * (2 - 3j)
+    assert call("vecdot", a, b).tolist() == [finite, complex(np.inf, -np.inf), finite]
+
+
 @pytest.mark.every_backend
 def test_the_first_operand_is_conjugated_where_numpy_does_so():
     a, b = draw((3,), "complex64"), draw((3, 3), "complex64")

@@ -4,6 +4,7 @@
 #include <tenon/products.hpp>
 #include <tenon/reductions.hpp>
 
+#include "ops/matrices/conjugate_dots.hpp"
 #include "ops/matrices/parts.hpp"
 #include "routing/request.hpp"
 #include "support/errors.hpp"
@@ -32,7 +33,10 @@ bool are_long_rows(const Tensor& a, const Tensor& b) {
 }
 
 /// The sum of conj(a) b along the last axis.
-Tensor sum_of_products(const Tensor& a, const Tensor& b) {
+Tensor sum_of_products(const Request& request, const Tensor& a, const Tensor& b) {
+  if (Tensor sums = conjugate_dots(request, a, b); sums.defined()) {
+    return sums;
+  }
   // One kernel starts sooner than a fused pass does, which in turn needs no copy of conj(a).
   if (a.rank() == 1 && b.rank() == 1 && a.numel() <= 1 << 16) {
     return matmul(conjugated(a), b);
@@ -93,7 +97,7 @@ Tensor vdot(const Tensor& a, const Tensor& b) {
   }
   const Composite parts(request);
   const auto flat = [](const Tensor& x) { return x.rank() == 1 ? x : reshape(x, {x.numel()}); };
-  return core::sum_of_products(flat(a), flat(b));
+  return core::sum_of_products(request, flat(a), flat(b));
 }
 
 Tensor vecdot(const Tensor& a, const Tensor& b, std::int64_t axis) {
@@ -105,7 +109,7 @@ Tensor vecdot(const Tensor& a, const Tensor& b, std::int64_t axis) {
     fail<ShapeError>("{}: expected equal lengths along axis {}, got {} and {}", request.op(), axis,
                      a.shape(), b.shape());
   }
-  return core::sum_of_products(left, right);
+  return core::sum_of_products(request, left, right);
 }
 
 Tensor matvec(const Tensor& matrices, const Tensor& vectors) {

@@ -59,7 +59,8 @@ bool batch_is_contiguous(const Block& block) {
 }
 
 Method choose_method(const Block& block) {
-  if (suits_long_dots(block) || (has_short_rows(block) && block.m.size < reuse_for_copy)) {
+  if (suits_long_dots(block) || has_pairs(block) ||
+      (has_short_rows(block) && block.m.size < reuse_for_copy)) {
     return Method::dots;
   }
   if (suits_gemm(block)) {
@@ -74,8 +75,11 @@ Method choose_method(const Block& block) {
 int64_t terms_per_cycle(const Block& block, Method method) {
   const int64_t lanes = 64 / itemsize(block.c_dtype());
   if (method == Method::dots) {
-    if (has_short_rows(block)) {
-      return lanes / 2;
+    if (has_pairs(block)) {
+      return std::min(block.k.size, lanes);
+    }
+    if (has_dense_rows(block) && block.k.size <= lanes) {
+      return block.k.size <= 4 ? lanes / 2 : lanes;
     }
     const bool is_contiguous = block.k.a == 1 && block.k.b == 1;
     const int64_t most = std::min(block.m.size, block.n.size) >= 4 ? lanes : lanes / 2;
@@ -109,16 +113,18 @@ void run_direct(Threads& threads, const Product& product, BlockKernel kernel, in
   const int64_t matrix_pieces = divide_up(whole.m.size, rows) * column_pieces;
   const int64_t block_pieces = divide_up(whole.batch.size, entries) * matrix_pieces;
   const int64_t pieces = product.block_count() * block_pieces;
-  threads.parallel_for(
-      pieces, shared_grain(pieces, work, task_work), [&](int64_t begin, int64_t end) {
-        for (int64_t piece = begin; piece < end; ++piece) {
-          Block block = product.block_at(piece / block_pieces);
-          block.narrow(block.batch, piece % block_pieces / matrix_pieces * entries, entries);
-          block.narrow(block.m, piece % matrix_pieces / column_pieces * rows, rows);
-          block.narrow(block.n, piece % column_pieces * columns, columns);
-          kernel(block);
-        }
-      });
+  // Long sums leave too small a result for its place in the caches to matter.
+  const int64_t grain =
+      whole.k.size >= 256 ? divide_up(task_work, work) : shared_grain(pieces, work, task_work);
+  threads.parallel_for(pieces, grain, [&](int64_t begin, int64_t end) {
+    for (int64_t piece = begin; piece < end; ++piece) {
+      Block block = product.block_at(piece / block_pieces);
+      block.narrow(block.batch, piece % block_pieces / matrix_pieces * entries, entries);
+      block.narrow(block.m, piece % matrix_pieces / column_pieces * rows, rows);
+      block.narrow(block.n, piece % column_pieces * columns, columns);
+      kernel(block);
+    }
+  });
 }
 
 void run(Device& device, const Product& product, Method method) {

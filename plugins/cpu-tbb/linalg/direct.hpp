@@ -29,13 +29,25 @@ struct Operands {
 /// If both operands are real, n may also be a batch axis that is contiguous in a.
 BlockKernel rows_kernel(const Isa& isa, const Block& block);
 
-/// Whether b is a dense list of real vectors of 2 to 4 elements, and a is another or just one.
-/// `dots_kernel` then takes one sum in each lane.
-inline bool has_short_rows(const Block& block) {
+/// Whether b is a dense list of real vectors, and a is another or just one.
+inline bool has_dense_rows(const Block& block) {
   const Axis& n = block.n;
   const Axis& k = block.k;
-  return k.size >= 2 && k.size <= 4 && n.size >= 16 && n.c == 1 && k.b == 1 && n.b == k.size &&
+  return n.size >= 16 && n.c == 1 && k.b == 1 && n.b == k.size &&
          (n.a == 0 || (k.a == 1 && n.a == k.size)) && !is_complex(block.c_dtype());
+}
+
+/// `dots_kernel` then takes one sum in each lane.
+inline bool has_short_rows(const Block& block) {
+  return block.k.size >= 2 && block.k.size <= 4 && has_dense_rows(block);
+}
+
+/// Whether this is `a.T @ b` for dense lists of real pairs, such as the parts of complex vectors.
+inline bool has_pairs(const Block& block) {
+  const Axis& m = block.m;
+  const Axis& n = block.n;
+  return m.size == 2 && n.size == 2 && m.a == 1 && n.b == 1 && block.k.a == 2 && block.k.b == 2 &&
+         !is_complex(block.c_dtype());
 }
 
 /// For any strides, and vectorised along k if that is contiguous in a and b. The same dtypes.

@@ -9,6 +9,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "linalg/dense_dots-inl.hpp"
 #include "linalg/tile-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -85,6 +86,15 @@ class Dots {
     if (std::is_same_v<A, B> ? block.n.b == 0 : is_complex(block.a_dtype)) {
       block.swap_operands();
     }
+    if constexpr (!is_complex_v<B>) {
+      if (has_dense_rows(block)) {
+        const int64_t done = DenseRows<Real>::run(block);
+        if (done == block.n.size) {
+          return;
+        }
+        block.narrow(block.n, done, block.n.size);
+      }
+    }
     with_lanes<Widest>(block);
   }
 
@@ -107,7 +117,7 @@ class Dots {
     const Axis line = block.n;
     Axis k = block.k;
     if constexpr (width > 1) {
-      if (k.size < width || k.a != 1 || k.b != 1 || has_short_rows(block)) {
+      if (k.size < width || k.a != 1 || k.b != 1) {
         with_lanes<Narrower<D>>(block);
         return;
       }
@@ -125,9 +135,7 @@ class Dots {
       for (int64_t row = 0; row < block.m.size; ++row) {
         const Place place = Place::of(block).at(block.batch, entry).at(block.m, row);
         int64_t done = 0;
-        if constexpr (lane_count<D> == 1 && !is_complex_v<B>) {
-          done = has_short_rows(block) ? short_rows(place, line, k) : 0;
-        } else if constexpr (width > 1 && lane_count<D> == lane_count<Widest>) {
+        if constexpr (width > 1 && lane_count<D> == lane_count<Widest>) {
           for (; line.a == 0 && done + together <= line.size; done += together) {
             dots<D, together>(place.at(line, done), {0, 0, line.b, line.c}, k);
           }
@@ -236,52 +244,16 @@ class Dots {
       }
     }
   }
-
-  template <int length>
-  static HWY_INLINE void load_columns(const Real* rows, hn::Vec<Widest>* columns) {
-    if constexpr (length == 2) {
-      hn::LoadInterleaved2(Widest{}, rows, columns[0], columns[1]);
-    } else if constexpr (length == 3) {
-      hn::LoadInterleaved3(Widest{}, rows, columns[0], columns[1], columns[2]);
-    } else {
-      hn::LoadInterleaved4(Widest{}, rows, columns[0], columns[1], columns[2], columns[3]);
-    }
-  }
-
-  /// One sum in each lane. Returns how many it has done.
-  template <int length = 2>
-  static HWY_NOINLINE int64_t short_rows(Place place, Axis line, Axis k) {
-    if constexpr (length < 4) {
-      if (k.size > length) {
-        return short_rows<length + 1>(place, line, k);
-      }
-    }
-    hn::Vec<Widest> a[length];
-    hn::Vec<Widest> b[length];
-#pragma GCC unroll 4
-    for (int term = 0; term < length; ++term) {
-      a[term] = hn::Set(Widest{}, place.at(k, term).a[0]);
-    }
-    int64_t done = 0;
-    for (; done + lane_count<Widest> <= line.size; done += lane_count<Widest>) {
-      if (line.a != 0) {
-        load_columns<length>(place.a + (done * length), a);
-      }
-      load_columns<length>(place.b + (done * length), b);
-      auto sum = hn::Zero(Widest{});
-#pragma GCC unroll 4
-      for (int term = 0; term < length; ++term) {
-        sum = hn::MulAdd(a[term], b[term], sum);
-      }
-      hn::StoreU(sum, Widest{}, place.c + done);
-    }
-    return done;
-  }
 };
 
 template <class Real>
 BlockKernel for_kinds(const Block& block) {
   using Complex = std::complex<Real>;
+#if HWY_TARGET != HWY_SCALAR
+  if (has_pairs(block)) {
+    return Pairs<Real>::run;
+  }
+#endif
   if (block.a_dtype != block.b_dtype) {
     return Dots<Real, Complex>::run;
   }

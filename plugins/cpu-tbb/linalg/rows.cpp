@@ -37,6 +37,7 @@ class Rows {
   /// Whether a row may fill just a part of a vector. If not, two narrower ones overlap.
   static constexpr bool masks = HWY_TARGET == HWY_AVX3 && !is_complex_v<C>;
   static constexpr int height = is_complex_v<A> ? 2 : 4;
+  static constexpr int tall = 6;
 
   template <int rows>
   struct Strip {
@@ -83,6 +84,13 @@ class Rows {
 
   template <class D, bool partial>
   HWY_INLINE void all_rows(Place matrix) const {
+    if constexpr (partial && !is_complex_v<A> && !elementwise) {
+      // Loads are the limit here, and a second strip would be half empty.
+      if (m_.size > height && m_.size <= tall) {
+        strip<D, partial>(matrix, Strip<tall>(m_, m_.size));
+        return;
+      }
+    }
     int64_t row = 0;
     for (Strip<height> rows(m_, height); row + 1 < m_.size; row += height) {
       if (height > 2 && HWY_UNLIKELY(row + height > m_.size)) {

@@ -61,6 +61,14 @@ const std::vector<Contraction> contractions{
     {"k,k->", {333}, {333}},                           // one dot, in several sums
     {"tm,m->t", {45, 2}, {2}},                         // a short dot in each lane
     {"im,tm->it", {3, 4}, {70, 4}},                    // the same for several vectors
+    {"im,tm->it", {2, 5}, {51, 5}},                    // rows in slots of eight lanes
+    {"tm,tm->t", {37, 7}, {37, 7}},                    // the same for both operands
+    {"tm,m->t", {32, 8}, {8}},                         // full slots
+    {"tm,m->t", {16, 6}, {6}},                         // too few rows for a load to reach past them
+    {"tm,m->t", {35, 13}, {13}},                       // wider slots
+    {"km,kn->mn", {8301, 2}, {8301, 2}},               // pairs, in runs
+    {"tkm,tkn->tmn", {9, 3, 2}, {9, 3, 2}},            // fewer than fill a vector
+    {"mk,kn->mn", {5, 141}, {141, 6}},                 // one tall strip
     {"mk,kn->mn", {50, 11}, {11, 100}},  // a small b that is packed, with a narrower last tile
 };
 
@@ -143,8 +151,8 @@ TEST_CASE("a matrix times its own transpose has the bits of any other product") 
 }
 
 TEST_CASE("an infinity reaches only its own sums, where vectors or rows overlap") {
-  const auto [k, n] =
-      GENERATE(table<int64_t, int64_t>({{19, 1}, {19, 3}, {19, 21}, {301, 5}, {130, 70}}));
+  const auto [k, n] = GENERATE(table<int64_t, int64_t>(
+      {{4, 1}, {5, 1}, {13, 1}, {19, 1}, {19, 3}, {19, 21}, {301, 5}, {130, 70}}));
   constexpr double endless = std::numeric_limits<double>::infinity();
   for (const std::string& isa : cpu_isas()) {
     const auto scope = use(strict("cpu-tbb", {{"isa", isa}}));
