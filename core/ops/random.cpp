@@ -111,6 +111,9 @@ Tensor randint(Generator& generator, Scalar low, Scalar high, const Shape& shape
   const auto first = low.as<std::uint64_t>();
   Tensor offsets = core::draw(request, TENON_SLOT_RANDOM, std::array{&generator}, shape, uint64,
                               high.as<std::uint64_t>() - first);
+  if (first == 0 && dtype == int64) {
+    return request.result({core::data(offsets).storage, int64, shape, core::dense_strides(shape)});
+  }
   return asarray(first == 0 ? offsets : std::move(offsets) + first, dtype);
 }
 

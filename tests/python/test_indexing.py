@@ -207,3 +207,29 @@ def test_a_bad_write_changes_nothing(index, value, error):
 def test_a_broadcast_is_not_written_to(index):
     with pytest.raises(ValueError, match="read-only"):
         tenon.broadcast_to(tenon.ones(3), (2, 3))[on_tenon(index)] = 0
+
+
+@pytest.mark.parametrize("dtype", [*DTYPES, "float16"])
+@pytest.mark.parametrize("count", [1, 7, 256, 257])
+def test_picks_agree_on_both_sides_of_what_the_host_moves_itself(count, dtype):
+    random = np.random.default_rng(count)
+    i, j = random.integers(-count, count, count), random.integers(-3, 3, count)
+    mask = random.random(count) < 0.7
+    for view, index in [(np.s_[::-1, 1], i), (np.s_[::-1], (i, j)), (np.s_[:, 2], mask)]:
+        expected = counting((count, 3), dtype)
+        x = tenon.array(expected)
+        assert_same(x[view][on_tenon(index)], expected[view][index])
+        values = counting(expected[view][index].shape, dtype, start=5)
+        for value in (values, 1):
+            expected[view][index] = value
+            x[view][on_tenon(index)] = on_tenon(value)
+            assert_same(x, expected)
+
+
+def test_a_few_picks_are_checked_and_read_before_any_is_written():
+    x = tenon.array([2, 0, 1])
+    for bad in (3, -4, -(2**63)):
+        with pytest.raises(IndexError, match="out of range"):
+            x[tenon.array([0, bad])] = 7
+    x[x] = x
+    assert x.tolist() == [0, 1, 2]

@@ -106,6 +106,27 @@ def test_choice():
     assert stats.chisquare(np.bincount(rows[:, 0])[p > 0], p[p > 0] * 600).pvalue > UNLIKELY
 
 
+@pytest.mark.parametrize(("count", "wanted"), [(600, 300), (600, 30), (20_000, 290), (10**15, 5)])
+def test_choice_without_replacement_favours_no_value_or_order(count, wanted):
+    generator = tenon.rng(11)
+    rows = np.array([tenon.choice(generator, count, wanted, False).tolist() for _ in range(400)])
+    assert rows.shape == (400, wanted)
+    assert np.diff(np.sort(rows)).all()
+    for picks in (rows[:, 0], rows[:, -1], rows.ravel()):
+        tenths = np.bincount(picks * 10 // count)
+        assert len(tenths) == 10
+        assert stats.chisquare(tenths).pvalue > UNLIKELY
+    assert stats.binomtest(int((rows[:, 0] < rows[:, 1]).sum()), 400).pvalue > UNLIKELY
+
+
+@pytest.mark.every_backend
+@pytest.mark.parametrize("count", [600, 20_000])
+def test_one_seed_gives_the_choice_of_the_reference(count):
+    with tenon.use("reference"):
+        expected = tenon.choice(tenon.rng(12), count, 290, False)
+    assert_same(tenon.choice(tenon.rng(12), count, 290, False), expected)
+
+
 @pytest.mark.parametrize(
     ("name", "arguments", "message"),
     [

@@ -1,9 +1,12 @@
+#include <algorithm>
 #include <cmath>
 #include <tenon/distributions.hpp>
 #include <tenon/elementwise.hpp>
 #include <tenon/reductions.hpp>
 
 #include "ops/distributions/parameters.hpp"
+#include "ops/index/at_hand.hpp"
+#include "ops/on_host.hpp"
 
 namespace tenon {
 namespace core {
@@ -20,6 +23,16 @@ void check_range(const Composing& call, bool is_valid) {
   if (!is_valid) {
     fail<ValueError>("{}: expected a finite range from low to high", call.op());
   }
+}
+
+/// Applies `formula` in place to a few float64 that nobody else has seen. False for any others.
+bool rewrite_on_host(const Composing& call, const Tensor& fresh, auto formula) {
+  if (fresh.dtype() != float64 || !may_work_on_host(call.request(), fresh.numel(), 256)) {
+    return false;
+  }
+  const std::span<const double> seen = at_hand<double>(fresh);
+  std::ranges::transform(seen, static_cast<double*>(data(fresh).storage->host_copy()), formula);
+  return !seen.empty();
 }
 
 }  // namespace
@@ -48,7 +61,15 @@ Tensor normal(Generator& generator, Operand loc, Operand scale, const std::optio
   const Composing call("normal", TENON_SLOT_RANDN, {loc.tensor(), scale.tensor()});
   const Shape drawn = core::drawn_shape(call, shape, {loc, scale});
   core::check_scale(call, scale);
-  return asarray((randn(generator, drawn, dtype) * scale) + loc, dtype);
+  Tensor standard = randn(generator, drawn, dtype);
+  if (loc.tensor() == nullptr && scale.tensor() == nullptr) {
+    const auto mean = loc.scalar().as<double>();
+    const auto deviation = scale.scalar().as<double>();
+    if (core::rewrite_on_host(call, standard, [=](double z) { return (z * deviation) + mean; })) {
+      return standard;
+    }
+  }
+  return asarray((std::move(standard) * scale) + loc, dtype);
 }
 
 Tensor exponential(Generator& generator, Operand scale, const std::optional<Shape>& shape,
@@ -58,7 +79,15 @@ Tensor exponential(Generator& generator, Operand scale, const std::optional<Shap
   core::check_scale(call, scale);
   // 1 - u is exact, and never 0.
   Tensor unit = rand(generator, drawn, is_half(dtype) ? float32 : dtype);
-  return asarray((0 - log(1 - std::move(unit))) * scale, dtype);
+  const bool is_flipped = core::rewrite_on_host(call, unit, [](double u) { return 1 - u; });
+  Tensor logarithm = log(is_flipped ? std::move(unit) : 1 - std::move(unit));
+  if (scale.tensor() == nullptr) {
+    const auto mean = scale.scalar().as<double>();
+    if (core::rewrite_on_host(call, logarithm, [=](double y) { return (0 - y) * mean; })) {
+      return logarithm;
+    }
+  }
+  return asarray((0 - std::move(logarithm)) * scale, dtype);
 }
 
 }  // namespace tenon

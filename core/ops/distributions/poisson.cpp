@@ -6,34 +6,21 @@
 #include <tenon/searching.hpp>
 #include <tenon/views.hpp>
 
+#include "ops/distributions/few_poisson.hpp"
 #include "ops/distributions/parameters.hpp"
 
 namespace tenon {
 namespace core {
 namespace {
 
-/// Rejection needs at least this rate.
-constexpr double least_for_rejection = 10;
-
-/// A stream of its own for one call, so that how much it draws leaves `parent` as it is.
-Generator branch_of(Generator& parent) {
-  tenon_stream stream = parent.advance(1);
-  const std::uint64_t mark = std::exchange(stream.position, 0) + 1;
-  stream.nonce[0] ^= static_cast<std::uint32_t>(mark);
-  stream.nonce[1] ^= static_cast<std::uint32_t>(mark >> 32U);
-  return Generator(stream);
-}
-
 /// The number of values whose cumulative probability a uniform has passed.
 Tensor poisson_by_inversion(Generator& generator, const Tensor& rate, std::int64_t count) {
-  // Beyond this, no small rate has as much probability as the uniforms resolve.
-  constexpr int greatest = 48;
   constexpr int steps_per_pass = 6;
   const Tensor inverse = computed(1 / rate);
   // What is left of the uniform after value k, over k's probability. Once negative, it stays so.
   Tensor rest = (rand(generator, {count}) * exp(rate)) - 1;
   Tensor passed = zeros({count});
-  for (int k = 0; k < greatest && any(rest >= 0).item<bool>();) {
+  for (int k = 0; k < greatest_by_inversion && any(rest >= 0).item<bool>();) {
     for (const int end = k + steps_per_pass; k < end;) {
       passed = std::move(passed) + (rest >= 0);
       rest = (std::move(rest) * (inverse * ++k)) - 1;
@@ -97,10 +84,13 @@ Tensor poisson(Generator& generator, Operand rate, const std::optional<Shape>& s
   if (count == 0) {
     return zeros(drawn, int64);
   }
+  if (Tensor few = core::few_poisson(call.request(), generator, rate, drawn); few.defined()) {
+    return few;
+  }
   const Tensor given = abs(core::as_dtype(rate, float64).detach());
   const auto least = min(core::as_dtype(rate, float64)).item<double>();
   const auto greatest = max(given).item<double>();
-  if (!(least >= 0 && greatest <= 9e18)) {
+  if (!(least >= 0 && greatest <= core::greatest_rate)) {
     core::fail<ValueError>("{}: expected a rate from 0 to 9e18, got {}", call.op(),
                            least < 0 ? least : greatest);
   }

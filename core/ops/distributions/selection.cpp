@@ -30,19 +30,38 @@ Tensor sorting_keys(Generator& generator, std::int64_t count) {
   return randint(generator, 0, std::uint64_t{1} << 63U, {count});
 }
 
-/// At least `wanted` elements from the start of a permutation. Only the least keys need sorting.
+/// Which of the picks, all below `count`, are the last of their value.
+Tensor is_last_of_its_value(const Tensor& picks, std::int64_t count) {
+  if (count / 64 <= picks.numel()) {
+    const Tensor turns = arange(picks.numel());
+    const Tensor last_turn = empty({count}, int64);
+    put(last_turn, picks, turns);
+    return take(last_turn, picks) == turns;
+  }
+  const Tensor order = argsort(picks);
+  const Tensor sorted = take(picks, order);
+  Tensor is_last = ones(picks.shape(), boolean);
+  put(is_last, order[slice({}, -1)], sorted[slice({}, -1)] != sorted[slice(1, {})]);
+  return is_last;
+}
+
+/// At least `wanted` elements from the start of a random order. For a small share, they are
+/// independent picks without their repeats, which favours no value and no order.
 Tensor start_of_permutation(Generator& generator, std::int64_t count, std::int64_t wanted) {
   constexpr std::int64_t fewest_keys = 512;
-  const Tensor keys = sorting_keys(generator, count);
-  const auto mean = static_cast<double>(wanted);
-  const double share = (mean + (3 * std::sqrt(mean))) / static_cast<double>(count);
-  if (count >= fewest_keys && share < 0.5) {
-    const Tensor least = flatnonzero(keys < static_cast<std::int64_t>(share * 0x1p63));
-    if (least.numel() >= wanted) {
-      return take(least, argsort(take(keys, least)));
+  const double share = static_cast<double>(wanted) / static_cast<double>(count);
+  if (count < fewest_keys || share > 0.5) {
+    return argsort(sorting_keys(generator, count));
+  }
+  // More than the repeats to expect.
+  const auto spare = static_cast<std::int64_t>(static_cast<double>(wanted) * share) + 4;
+  while (true) {
+    const Tensor picks = randint(generator, 0, count, {wanted + spare});
+    Tensor distinct = picks[is_last_of_its_value(picks, count)];
+    if (distinct.numel() >= wanted) {
+      return distinct;
     }
   }
-  return argsort(keys);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "ops/assign.hpp"
 #include "ops/checks.hpp"
 #include "ops/index/element.hpp"
+#include "ops/index/few.hpp"
 #include "ops/index/lookup.hpp"
 #include "ops/index/masks.hpp"
 #include "ops/index/positions.hpp"
@@ -110,6 +111,9 @@ Tensor Tensor::at(std::span<const Index> indices) const {
   if (Tensor element = core::read_element_directly(*this, indices); element.defined()) {
     return element;
   }
+  if (Tensor few = core::read_few(*this, indices); few.defined()) {
+    return few;
+  }
   if (const Tensor* lone = core::lone_positions(*this, indices)) {
     const core::Request request = core::make_request("index", TENON_SLOT_GATHER, {this, lone});
     const core::Composite parts(request);
@@ -128,7 +132,8 @@ Tensor Tensor::at(std::span<const Index> indices) const {
 }
 
 void Tensor::set(std::span<const Index> indices, Operand value) const {
-  if (core::write_element_directly(*this, indices, value)) {
+  if (core::write_element_directly(*this, indices, value) ||
+      core::write_few(*this, indices, value)) {
     return;
   }
   if (indices.size() == 1 && core::picks_all(indices.front(), rank())) {

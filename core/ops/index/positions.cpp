@@ -5,9 +5,11 @@
 #include <tenon/elementwise.hpp>
 #include <tenon/reductions.hpp>
 #include <tenon/views.hpp>
+#include <utility>
 
 #include "ops/checks.hpp"
 #include "ops/index/at_hand.hpp"
+#include "ops/on_host.hpp"
 #include "ops/steps.hpp"
 #include "ops/take.hpp"
 #include "support/errors.hpp"
@@ -15,19 +17,33 @@
 namespace tenon::core {
 namespace {
 
-/// With `size` added to the negative ones. Holds nothing unless they are a few, on the host.
-Tensor wrapped_at_once(std::string_view op, const Tensor& indices, std::int64_t size) {
+/// Returns the greatest result. One that is still negative counts as huge.
+std::uint64_t wrap(std::span<const std::int64_t> indices, std::int64_t size,
+                   std::span<std::uint64_t> positions) {
+  std::uint64_t greatest = 0;
+  const std::size_t end = indices.size();
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < end; ++i) {
+    const auto position = static_cast<std::uint64_t>(indices[i] + ((indices[i] >> 63) & size));
+    positions[i] = position;
+    greatest = std::max(greatest, position);
+  }
+  return greatest;
+}
+
+/// With `size` added to the negative ones. Holds nothing unless they are a few, on the host, and
+/// then all from 0 to `last`.
+Tensor wrapped_at_once(std::string_view op, const Tensor& indices, std::int64_t size,
+                       std::int64_t last) {
   const std::span<const std::int64_t> seen = at_hand<std::int64_t>(indices);
   const Request request = make_request(op, TENON_SLOT_MAP, {&indices});
-  Device* device = request.plain_device();
-  if (seen.empty() || seen.size() > 32768 || device == nullptr) {
+  if (seen.empty() || seen.size() > 32768 || request.plain_device() == nullptr) {
     return {};
   }
-  View wrapped = request.new_view(indices.shape(), int64);
-  wrapped.storage->origin = device;
-  std::ranges::transform(seen, static_cast<std::int64_t*>(wrapped.storage->for_first_write(device)),
-                         [=](std::int64_t index) { return index + ((index >> 63) & size); });
-  return request.result(std::move(wrapped));
+  std::uint64_t greatest = 0;
+  Tensor wrapped = filled_on_host<std::uint64_t>(
+      request, indices.shape(), int64, [&](auto out) { greatest = wrap(seen, size, out); });
+  return std::cmp_less_equal(greatest, last) ? wrapped : Tensor();
 }
 
 }  // namespace
@@ -68,7 +84,7 @@ bool are_plain_positions(const Tensor& indices, std::int64_t last) {
     return false;
   }
   const std::span<const std::int64_t> seen = at_hand<std::int64_t>(indices);
-  return !seen.empty() && are_within(seen, last);
+  return !seen.empty() && seen.front() >= 0 && are_within(seen, last);
 }
 
 Tensor positions_within(std::string_view op, const Tensor& indices, std::int64_t size,
@@ -81,8 +97,7 @@ Tensor positions_within(std::string_view op, const Tensor& indices, std::int64_t
   if (are_plain_positions(computed(wide), last)) {
     return wide;
   }
-  if (Tensor wrapped = wrapped_at_once(op, wide, size);
-      wrapped.defined() && are_plain_positions(wrapped, last)) {
+  if (Tensor wrapped = wrapped_at_once(op, wide, size, last); wrapped.defined()) {
     return wrapped;
   }
   const auto [least, greatest] = least_and_greatest(wide);

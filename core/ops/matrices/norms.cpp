@@ -10,6 +10,7 @@
 #include "ops/decompose/batch.hpp"
 #include "ops/matrices/parts.hpp"
 #include "ops/squares.hpp"
+#include "ops/steps.hpp"
 #include "routing/request.hpp"
 #include "support/errors.hpp"
 
@@ -33,6 +34,13 @@ Tensor extreme_of(const Tensor& magnitudes, double order, const Axes& axes, bool
 }
 
 Tensor power_sum_root(const Tensor& x, double order, const Axes& axes, bool keepdims) {
+  if (order == 2 && is_complex(x.dtype()) && x.is_contiguous() && !data(x).is_tracked() &&
+      !axes.list() && !keepdims) {
+    const View& numbers = data(x);
+    const Tensor parts =
+        view_of(x, {numbers.storage, part_dtype(x.dtype()), {2 * x.numel()}, {1}, numbers.offset});
+    return root_of_squares(sum_of_squares(parts, axes, false));
+  }
   if (order == 2) {
     return root_of_squares(sum_of_squares(x, axes, keepdims));
   }

@@ -5,6 +5,8 @@
 #include <tenon/reductions.hpp>
 #include <tenon/searching.hpp>
 
+#include "ops/index/at_hand.hpp"
+#include "ops/on_host.hpp"
 #include "ops/promotion.hpp"
 #include "routing/request.hpp"
 #include "support/errors.hpp"
@@ -18,10 +20,17 @@ using core::Request;
 Tensor count_nonzero(const Tensor& x, const Axes& axes, bool keepdims) {
   const Request request = make_request("count_nonzero", TENON_SLOT_REDUCE, {&x});
   const Composite parts(request);
+  const Tensor mask = asarray(x, boolean);
+  if (!axes.list() && !keepdims && core::may_work_on_host(request, x.numel(), 16384)) {
+    if (const std::span<const bool> seen = core::at_hand<bool>(mask); !seen.empty()) {
+      return core::filled_on_host<std::int64_t>(
+          request, {}, int64, [&](auto total) { total[0] = core::count_true(seen); });
+    }
+  }
   // Narrower sums are twice as quick, which pays for widening the result once there is enough work.
   constexpr std::int64_t many = 16384;
   const bool is_narrow = !axes.list() && x.numel() >= many && x.numel() <= INT32_MAX;
-  return asarray(sum(asarray(x, boolean), axes, keepdims, is_narrow ? int32 : int64), int64);
+  return asarray(sum(mask, axes, keepdims, is_narrow ? int32 : int64), int64);
 }
 
 Tensor compress(const Tensor& condition, const Tensor& x, std::optional<std::int64_t> axis) {

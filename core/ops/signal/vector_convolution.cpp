@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <tenon/arrange.hpp>
 #include <tenon/convolution.hpp>
 #include <tenon/elementwise.hpp>
@@ -11,6 +12,7 @@
 
 #include "fusion/deferred.hpp"
 #include "ops/at_once.hpp"
+#include "ops/index/at_hand.hpp"
 #include "ops/index/positions.hpp"
 #include "ops/math/composing.hpp"
 
@@ -121,11 +123,19 @@ Tensor convolved_floats(const Request& request, const Tensor& a, const Tensor& v
   return sums.defined() ? std::move(sums) : convolved_directly(a, v, kept);
 }
 
+/// Of float64. For a short vector on the host, looking is quicker than the kernels.
+double length_of(const Tensor& v) {
+  const std::span<const double> seen = at_hand<double>(v);
+  return seen.empty() || seen.size() > 1024
+             ? vector_length(v)
+             : std::sqrt(std::transform_reduce(seen.begin(), seen.end(), seen.begin(), 0.0));
+}
+
 /// In float64 if that holds every partial sum exactly, since its kernels are the quicker.
 Tensor convolved_integers(const Request& request, const Tensor& a, const Tensor& v, Stretch kept) {
   const Tensor wide_a = astype(a, float64);
   const Tensor wide_v = astype(v, float64);
-  if (vector_length(wide_a) * vector_length(wide_v) < 0x1p52) {
+  if (length_of(wide_a) * length_of(wide_v) < 0x1p52) {
     return asarray(astype(convolved_floats(request, wide_a, wide_v, kept), int64), a.dtype());
   }
   return convolved_directly(a, v, kept);

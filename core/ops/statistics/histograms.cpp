@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <tenon/arrange.hpp>
 #include <tenon/elementwise.hpp>
@@ -7,8 +8,10 @@
 #include <tenon/statistics.hpp>
 #include <tenon/views.hpp>
 
+#include "ops/index/at_hand.hpp"
 #include "ops/index/positions.hpp"
 #include "ops/math/composing.hpp"
+#include "ops/on_host.hpp"
 
 namespace tenon {
 namespace core {
@@ -128,6 +131,22 @@ Tensor counts_between(const Tensor& x, const Tensor& edges) {
                            searchsorted(sorted, edges[slice(-1, {})], Side::right)}));
 }
 
+/// Holds nothing unless the elements and the bins are few, and on the host.
+template <class T>
+Tensor tally_on_host(const Composing& call, const Tensor& bins, std::int64_t count, DType dtype,
+                     auto weight) {
+  const std::span<const std::int64_t> seen = at_hand<std::int64_t>(bins);
+  if (seen.empty() || !may_work_on_host(call.request(), std::max(count, bins.numel()), 2048)) {
+    return {};
+  }
+  return filled_on_host<T>(call.request(), {count}, dtype, [&](std::span<T> totals) {
+    std::ranges::fill(totals, 0);
+    for (std::size_t k = 0; k < seen.size(); ++k) {
+      totals[seen[k]] += weight(k);
+    }
+  });
+}
+
 }  // namespace
 }  // namespace core
 
@@ -191,10 +210,21 @@ Tensor bincount(const Tensor& x, const std::optional<Tensor>& weights, std::int6
   }
   const std::int64_t count = std::max(std::min(greatest, INT64_MAX - 1) + 1, minlength);
   if (!weights) {
-    return core::tally(call, bins, {}, count);
+    const Tensor few =
+        core::tally_on_host<std::int64_t>(call, bins, count, int64, [](std::size_t) { return 1; });
+    return few.defined() ? few : core::tally(call, bins, {}, count);
   }
   call.real(weights->dtype());
-  return core::tally(call, bins, asarray(*weights, float64), count);
+  const Tensor wide = asarray(*weights, float64);
+  if (const auto seen = core::at_hand<double>(wide);
+      !seen.empty() && !core::data(wide).is_tracked()) {
+    const auto weight = [=](std::size_t k) { return seen[k]; };
+    if (Tensor few = core::tally_on_host<double>(call, bins, count, float64, weight);
+        few.defined()) {
+      return few;
+    }
+  }
+  return core::tally(call, bins, wide, count);
 }
 
 }  // namespace tenon
