@@ -82,8 +82,11 @@ target_include_directories(config_test PRIVATE ${PROJECT_SOURCE_DIR}/core)
 target_link_libraries(config_test PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(config_test tenon_fixtures)
 
-# Nor does cpu-tbb export how its threads share work.
+# Nor does cpu-tbb export how its threads share work, or how its quicksort is steered.
 set(device ${PROJECT_SOURCE_DIR}/plugins/cpu-tbb/device)
-add_library(cpu_tbb_threading OBJECT ${device}/board.cpp ${device}/fork_safe_mutex.cpp)
-target_include_directories(cpu_tbb_threading PUBLIC ${PROJECT_SOURCE_DIR}/plugins/cpu-tbb)
-target_link_libraries(cpu_tbb_test PRIVATE cpu_tbb_threading)
+find_package(hwy CONFIG REQUIRED)
+add_library(cpu_tbb_parts OBJECT ${device}/board.cpp ${device}/fork_safe_mutex.cpp
+                                 ${device}/../order/quicksort.cpp)
+target_include_directories(cpu_tbb_parts PUBLIC ${PROJECT_SOURCE_DIR}/plugins/cpu-tbb)
+target_link_libraries(cpu_tbb_parts PRIVATE hwy::hwy hwy::hwy_contrib)
+target_link_libraries(cpu_tbb_test PRIVATE cpu_tbb_parts)
