@@ -79,3 +79,16 @@ def test_a_search_agrees_for_any_number_of_rounds_and_pivots(length, count, side
         tenon.searchsorted(tenon.array(ordered), tenon.array(values), side),
         np.searchsorted(ordered, values, side),
     )
+
+
+@pytest.mark.parametrize("length", [50, 6403])
+def test_a_mask_with_stray_bits_stays_within_its_result(length):
+    """`empty` gives such bytes, and so does a write to shared memory as another dtype."""
+    hits = np.random.default_rng(length).random(length) < 0.5
+    memory = np.zeros(length, bool)
+    with tenon.use("cpu-tbb"):
+        mask = tenon.asarray(memory, copy=False)
+        memory.view(np.uint8)[hits] = 255
+        for found in (tenon.arange(length)[mask], tenon.flatnonzero(mask)):
+            assert found.backend_type == "cpu-tbb"
+            assert_same(found, np.flatnonzero(hits))

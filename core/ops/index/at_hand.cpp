@@ -45,13 +45,14 @@ std::int64_t count_true(std::span<const bool> mask) {
   // So few words that no byte of their sum overflows.
   constexpr std::size_t block = 1984;
   constexpr std::uint64_t even_bytes = 0x00FF'00FF'00FF'00FF;
+  // As in the kernel, whatever else a byte holds.
+  const auto low_bits = [](std::uint64_t word) { return word & 0x0101'0101'0101'0101U; };
   std::uint64_t total = 0;
   while (!mask.empty()) {
     const std::span part = mask.first(std::min(block, mask.size()));
     std::uint64_t sums = 0;
-    for (const std::byte left :
-         fold_words(std::as_bytes(part), sums, std::plus<>(), std::identity())) {
-      total += std::to_integer<unsigned>(left);
+    for (const std::byte left : fold_words(std::as_bytes(part), sums, std::plus<>(), low_bits)) {
+      total += low_bits(std::to_integer<unsigned>(left));
     }
     total += ((sums & even_bytes) + ((sums >> 8U) & even_bytes)) * 0x0001'0001'0001'0001U >> 48U;
     mask = mask.subspan(part.size());

@@ -33,6 +33,9 @@ struct Room {
 
 constexpr std::int64_t mask_block = 64;
 
+/// Only its low bit counts, so that a mask which was never written cannot lead past the output.
+std::int64_t bit_of(std::uint8_t byte) { return byte & 1U; }
+
 /// A bit for each of a block of bools, and how many are set.
 std::pair<std::uint64_t, std::int64_t> packed(const std::uint8_t* mask) {
   static_assert(std::endian::native == std::endian::little);
@@ -42,6 +45,7 @@ std::pair<std::uint64_t, std::int64_t> packed(const std::uint8_t* mask) {
   for (unsigned first = 0; first < mask_block; first += 8) {
     std::uint64_t word = 0;
     std::memcpy(&word, mask + first, sizeof word);
+    word &= 0x0101'0101'0101'0101U;
     bits |= word * 0x0102'0408'1020'4080U >> 56U << first;
     sums += word;
   }
@@ -55,7 +59,7 @@ T* keep_many(const std::uint8_t* mask, std::uint64_t /*bits*/, Line<const T> x, 
   const T* element = &x[first];
 #pragma GCC unroll 8
   for (std::int64_t i = 0; i < mask_block; ++i, element += x.stride) {
-    const std::int64_t step = mask[i];
+    const std::int64_t step = bit_of(mask[i]);
     *next = *element;
     next += step;
   }
@@ -107,7 +111,7 @@ Room<T> repeat_run(Line<const std::uint8_t> mask, Source x, Room<T> room) {
   }
   for (; i < mask.size && room.size() > 0; ++i) {
     *room.next = x[i];
-    room.next += mask[i];
+    room.next += bit_of(mask[i]);
   }
   return room;
 }
