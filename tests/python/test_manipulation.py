@@ -164,3 +164,13 @@ def test_views_that_could_spoil_a_tensor_are_read_only_or_refused():
 def test_a_size_that_overflows_is_refused(call):
     with pytest.raises(ValueError, match="overflows"):
         call(tenon.ones(4))
+
+
+@pytest.mark.parametrize("axes", [(1, 2, 0), (0, 2, 1), (2, 1, 0)])
+@pytest.mark.parametrize("order", ["A", "K"])
+def test_a_large_result_of_a_transposed_operand_flattens_in_any_order(axes, order):
+    x = np.arange(20.0 * 21 * 22).reshape(20, 21, 22)
+    got, expected = tenon.array(x).transpose(axes) * 2, x.transpose(axes) * 2
+    assert_same(got.ravel(order), expected.ravel(order))
+    assert_same(got.flatten(order), expected.flatten(order))
+    assert_same(got.reshape(-1, order="A"), expected.reshape(-1, order="A"))

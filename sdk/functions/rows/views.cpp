@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 #include <tenon/reshaping.hpp>
 #include <tenon/views.hpp>
 
@@ -8,10 +9,23 @@ namespace tenon::functions {
 namespace {
 
 bool is_column_major(std::string_view op, const Tensor& x, std::string_view order) {
-  if ((order == "A" || order == "K") && (x.is_contiguous() || transpose(x).is_contiguous())) {
-    return !x.is_contiguous();
+  if (order == "A") {
+    return !x.is_contiguous() && transpose(x).is_contiguous();
   }
   return choice_among(std::string(op) + ": order", order, {"C", "F"}) == 1;
+}
+
+/// A view whose row-major order is `order`. "K" takes only what a transpose makes contiguous.
+Tensor in_order(std::string_view op, const Tensor& x, std::string_view order) {
+  if (order == "K") {
+    Shape axes = x.shape();
+    std::iota(axes.begin(), axes.end(), 0);
+    std::ranges::sort(axes, std::greater(), [&](Int axis) { return x.strides()[axis]; });
+    if (Tensor nested = x.is_contiguous() ? x : transpose(x, axes); nested.is_contiguous()) {
+      return nested;
+    }
+  }
+  return is_column_major(op, x, order) ? transpose(x) : x;
 }
 
 Tensor reshaped(const Tensor& x, Shape shape, std::string_view order, std::optional<bool> copy) {
@@ -69,13 +83,12 @@ void add_shapes(Table& table) {
   table.add("reshape(x|a, shape, order='C', *, copy=None)",
             "The elements in another shape: a view if that is possible, unless copy says.",
             reshaped);
-  table.add("ravel(x|a, order='C')", "The elements on one axis: a view if x is contiguous.",
-            [](const Tensor& x, std::string_view order) {
-              return ravel(is_column_major("ravel", x, order) ? transpose(x) : x);
-            });
+  table.add(
+      "ravel(x|a, order='C')", "The elements on one axis: a view if x is contiguous.",
+      [](const Tensor& x, std::string_view order) { return ravel(in_order("ravel", x, order)); });
   table.add("flatten(x|a, order='C')", "A copy of the elements on one axis.",
             [](const Tensor& x, std::string_view order) {
-              return flatten(is_column_major("flatten", x, order) ? transpose(x) : x);
+              return flatten(in_order("flatten", x, order));
             });
   table.add("ascontiguousarray(x|a, dtype=None)", "x in row-major order, copied only if need be.",
             [](Value& x, MaybeDType dtype) { return ascontiguousarray(to_tensor(x, dtype)); });
