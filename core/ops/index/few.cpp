@@ -61,9 +61,9 @@ class FewPicks {
   void pick_by_mask(std::span<const bool> mask, std::int64_t stride) {
     std::int64_t found = 0;
     std::int64_t offset = 0;
-    for (const bool holds : mask) {
+    for (const std::byte holds : std::as_bytes(mask)) {
       offsets_[found] = offset;
-      found += static_cast<std::int64_t>(holds);
+      found += std::to_integer<std::int64_t>(holds & std::byte{1});  // As in count_true.
       offset += stride;
     }
     count_ = found;
