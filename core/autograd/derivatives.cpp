@@ -166,6 +166,8 @@ constexpr std::array derivatives{
     TENON_UNARY(ERF, uses_x, bell(p)),
     TENON_UNARY(ERFC, uses_x, -bell(p)),
     TENON_UNARY(LGAMMA, uses_x, times(p, digamma(*p.x.tensor()))),
+    TENON_UNARY(EXP2, uses_result, times(p, p.result* std::numbers::ln2)),
+    TENON_UNARY(CBRT, uses_result, over(p, 3 * square(p.result))),
 };
 
 constexpr auto rows_by_op = [] {

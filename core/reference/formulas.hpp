@@ -27,8 +27,10 @@ using std::ceil, std::floor, std::trunc;
 using std::conj, std::copysign, std::hypot, std::signbit, std::sqrt;
 using std::cos, std::cosh, std::sin, std::sinh, std::tan, std::tanh;
 using std::erf, std::erfc;
-using std::exp, std::expm1, std::log, std::log10, std::log1p, std::log2;
+using std::exp, std::exp2, std::expm1, std::log, std::log10, std::log1p, std::log2;
 
+/// glibc's is up to 4 ULP off in double, and misses whole roots.
+inline double cbrt(double x) { return static_cast<double>(std::cbrt(static_cast<long double>(x))); }
 inline double lgamma(double x) { return plugin::log_gamma(x); }
 
 // ---- Classes and order ----
@@ -201,6 +203,11 @@ inline double nextafter(double x, double y, DType dtype) {
 inline double logaddexp(double x, double y) {
   // Equal infinities have no difference.
   return x == y ? x + std::numbers::ln2 : maximum(x, y) + log1p(exp(-abs(x - y)));
+}
+
+Complex exp2(std::same_as<Complex> auto z, DType dtype) {
+  return exp(dtype == complex64 ? Complex(std::complex<float>(z) * std::numbers::ln2_v<float>)
+                                : z * std::numbers::ln2);
 }
 
 inline Complex expm1(Complex z) {

@@ -32,6 +32,8 @@ CONTIGUOUS = [
 OTHERS = [
     "f + transpose(f)",
     "broadcast_to(z, (16, 72, 72)) + transpose(f)",
+    "cbrt(transpose(f)) + exp2(f)",
+    "cbrt(transpose(d)) + exp2(d)",
     "sum(f * 2 + 1)",
     "mean(abs(z)**2, 0)",
     "argmax(d, 1)",

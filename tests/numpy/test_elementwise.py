@@ -31,7 +31,7 @@ ARITY = {
 }
 del ARITY["make_complex"]  # NumPy has none.
 
-ROUNDED = re.compile(r"a?(sin|cos|tan)h?|exp.*|log(\d.*|addexp)?|atan2|hypot|pow|erf")
+ROUNDED = re.compile(r"a?(sin|cos|tan)h?|exp.*|log(\d.*|addexp)?|atan2|hypot|pow|cbrt|erf")
 ROUNDED_IF_COMPLEX = re.compile(r"multiply|divide|square|reciprocal|abs|sign|sqrt")
 
 
@@ -79,6 +79,8 @@ def deliberate_difference(name, dtype, x, y=None):
         return np.where(x == 0, x, np.reciprocal(x))  # NumPy leaves 1 / 0 undefined.
     if name == "reciprocal" and dtype in COMPLEX:
         return (1 / wide).astype(dtype)  # NumPy's own differs from this at zeros.
+    if name == "exp2" and dtype in COMPLEX:
+        return np.exp2(x)  # Not widened, since x * log(2) is rounded to the dtype.
     if name == "expm1" and dtype in COMPLEX:
         # The array API standard's special values, where NumPy has only NaN.
         return np.where(np.isfinite(x.real), np.expm1(wide), np.exp(wide) - 1).astype(dtype)

@@ -68,11 +68,12 @@ def _each(pattern, words):
     return [pattern.replace("#", word) for word in words.split()]
 
 
-_SMOOTH = "negative positive square reciprocal exp expm1 sin cos tan sinh cosh tanh atan asinh abs"
+_SMOOTH = "negative positive square reciprocal exp exp2 expm1 sin cos tan sinh cosh tanh atan asinh"
+_SMOOTH += " abs"
 _POSITIVE = "sqrt log log1p log2 log10"
 
 ELEMENTWISE = _cases(
-    *_each("#(x)", f"{_SMOOTH} sign floor ceil trunc round erf erfc"),
+    *_each("#(x)", f"{_SMOOTH} sign floor ceil trunc round erf erfc cbrt"),
     *_each("#(p)", _POSITIVE),
     *_each("#(u)", "asin acos atanh"),
     *_each("#(z)", f"{_SMOOTH} {_POSITIVE} asin acos atanh acosh conj real imag"),
@@ -223,8 +224,8 @@ LINEAR_ALGEBRA = _cases(
 
 # These have no rules of their own, so a fault would be a value that leaves the graph on its way.
 COMPOSITIONS = _cases(
-    *_each("#(x)", "exp2 sinc deg2rad i0 nan_to_num tril triu diag diagflat fliplr rot90 nansum"),
-    *_each("#(x) => -", "fabs cbrt nanprod nanmin nanmax nanvar nanstd ptp unique_values unwrap"),
+    *_each("#(x)", "sinc deg2rad i0 nan_to_num tril triu diag diagflat fliplr rot90 nansum"),
+    *_each("#(x) => -", "fabs nanprod nanmin nanmax nanvar nanstd ptp unique_values unwrap"),
     *_each("#(x)", "nanmean cov corrcoef diff trapezoid trace fft.fftshift"),
     *_each("#(x, y)", "fmax fmin fmod kron inner"),
     *_each("#([x, z])", "hstack vstack dstack column_stack"),

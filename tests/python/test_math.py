@@ -41,7 +41,7 @@ def test_functions_of_one_complex_number(dtype):
     check("angle", z, deg=True)
     check("exp2", z[abs(z) < 5])
     check("real_if_close", np.array([1 + 1e-15j, 2], dtype))
-    for name in ["fabs", "cbrt", "deg2rad", "i0", "modf", "isposinf"]:
+    for name in ["fabs", "deg2rad", "i0", "modf", "isposinf"]:
         with pytest.raises(TypeError, match=f"{name}: expected real numbers"):
             getattr(tenon, name)(tenon.asarray(z))
 

@@ -77,12 +77,6 @@ Tensor rint(Operand x) {
   return round(as_dtype(x, float_holding(dtype_of_all(x))));
 }
 
-Tensor exp2(Operand x) {
-  const Composing call("exp2", {x});
-  const Tensor power = as_dtype(x, float_holding(dtype_of_all(x)));
-  return is_complex(power.dtype()) ? exp(power * std::numbers::ln2) : pow(2, power);
-}
-
 Tensor sinc(Operand x) {
   const Composing call("sinc", {x});
   return core::computed_as(x, core::inexact_dtype(dtype_of_all(x)), [](const Tensor& t) {
@@ -96,15 +90,6 @@ Tensor sinc(Operand x) {
 Tensor fabs(Operand x) {
   const Composing call("fabs", {x});
   return abs(as_dtype(x, float_holding(call.real(dtype_of_all(x)))));
-}
-
-Tensor cbrt(Operand x) {
-  const Composing call("cbrt", {x});
-  return core::computed_as(x, float_holding(call.real(dtype_of_all(x))), [](const Tensor& cube) {
-    // A third is no float, so one step of Newton's method mends the power.
-    const Tensor root = copysign(pow(abs(cube), 1.0 / 3), cube);
-    return where(isfinite(cube) & (cube != 0), root - ((root - (cube / square(root))) / 3), cube);
-  });
 }
 
 Tensor deg2rad(Operand x) { return core::scaled_angle("deg2rad", x, std::numbers::pi / 180); }

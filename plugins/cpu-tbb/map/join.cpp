@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <tenon/plugin/view.hpp>
 
 #include "map/direct.hpp"
@@ -27,9 +28,64 @@ void copy_by_program(Device& device, const tenon_view& target, const tenon_view&
   run(device, call);
 }
 
+/// So many columns fill the widest transposing kernel.
+constexpr std::int64_t band = 16;
+
+/// Whether each of many dense inputs is one column of the output, seen as a matrix.
+bool joins_columns(const tenon_call& call) {
+  const tenon_view& output = *call.outputs[0];
+  const int last = output.rank - 1;
+  const std::int64_t rows = tenon_view_numel(&output) / call.input_count;
+  const auto is_column = [&](const tenon_view* input) {
+    return plugin::is_dense(*input) && tenon_view_numel(input) == rows;
+  };
+  return call.input_count >= band && call.params.axis->axis == last &&
+         output.shape[last] == call.input_count && plugin::is_dense(output) &&
+         std::ranges::all_of(std::span(call.inputs, call.input_count), is_column);
+}
+
+/// One column alone would touch a cache line for each element. So a band of them is gathered in a
+/// buffer, and transposed from there.
+void join_columns(Device& device, const tenon_call& call) {
+  constexpr std::int64_t buffer_bytes = 16 << 10;
+  const tenon_view& output = *call.outputs[0];
+  const std::int64_t size = itemsize(plugin::dtype(output));
+  const std::int64_t columns = call.input_count;
+  const std::int64_t rows = tenon_view_numel(&output) / columns;
+  const std::int64_t height = std::min(rows, buffer_bytes / size / std::max(band, 64 / size));
+  const std::int64_t width = buffer_bytes / size / height / band * band;
+  const std::int64_t across = divide_up(columns, width);
+  const auto copy_tile = [&](std::int64_t top, std::int64_t left) {
+    alignas(64) std::array<std::byte, buffer_bytes> buffer;
+    const std::int64_t tall = std::min(height, rows - top);
+    const std::int64_t wide = std::min(width, columns - left);
+    for (std::int64_t k = 0; k < wide; ++k) {
+      const auto* column = static_cast<const std::byte*>(tenon_view_data(call.inputs[left + k]));
+      copy_bytes(&buffer[k * tall * size], column + (top * size), tall * size);
+    }
+    Transfer transfer;
+    transfer.push({tall, {columns, 1}});
+    transfer.push({wide, {1, tall}});
+    copy(transfer,
+         static_cast<std::byte*>(tenon_view_data(&output)) + (((top * columns) + left) * size),
+         buffer.data(), size, device.map_kernels.moves(size));
+  };
+  const std::int64_t grain = divide_up(task_cost, height * width * 4 * cost_of_access(size));
+  device.threads.parallel_for(divide_up(rows, height) * across, grain,
+                              [&](std::int64_t begin, std::int64_t end) {
+                                for (std::int64_t tile = begin; tile < end; ++tile) {
+                                  copy_tile(tile / across * height, tile % across * width);
+                                }
+                              });
+}
+
 }  // namespace
 
 void join(Device& device, const tenon_call& call) {
+  if (joins_columns(call)) {
+    join_columns(device, call);
+    return;
+  }
   const tenon_view& output = *call.outputs[0];
   const int axis = call.params.axis->axis;
   const bool stacks = call.inputs[0]->rank < output.rank;

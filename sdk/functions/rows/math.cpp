@@ -45,10 +45,8 @@ void add_math(Table& table) {
   table.add("round|around(x|a, decimals=0)", "Rounded to that many places, with ties to even.",
             static_cast<Tensor (*)(Operand, Int)>(round));
   table.add("rint(x)", "For each element: the nearest integer, as a float.", rint);
-  table.add("exp2(x)", "For each element: 2 to the power x.", exp2);
   table.add("sinc(x)", "For each element: sin(pi x) / (pi x).", sinc);
   table.add("fabs(x)", "For each element: the magnitude of a real number, as a float.", fabs);
-  table.add("cbrt(x)", "For each element: the real cube root.", cbrt);
   table.add("deg2rad|radians(x)", "For each element: degrees as radians.", deg2rad);
   table.add("rad2deg|degrees(x)", "For each element: radians as degrees.", rad2deg);
   table.add("i0(x)", "For each element: the modified Bessel function of order 0.", i0);

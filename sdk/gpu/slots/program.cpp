@@ -52,7 +52,7 @@ std::string write_by_lanes(const Program& program, int lanes) {
 bool is_simple(tenon_op op) {
   const bool divides_or_more = op >= TENON_OP_DIVIDE && op <= TENON_OP_LOGADDEXP &&
                                op != TENON_OP_MAXIMUM && op != TENON_OP_MINIMUM;
-  const bool is_special = op >= TENON_OP_ERF && op <= TENON_OP_LGAMMA;
+  const bool is_special = op >= TENON_OP_ERF && op <= TENON_OP_CBRT;
   return !divides_or_more && !is_special && (op < TENON_OP_SQRT || op > TENON_OP_ATANH);
 }
 

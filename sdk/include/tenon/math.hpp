@@ -45,16 +45,14 @@ TENON_API Tensor round(Operand x, std::int64_t decimals);
 
 // Integers become floats in these.
 
-/// `round`, and 2 to the power x.
+/// `round`, as a float.
 TENON_API Tensor rint(Operand x);
-TENON_API Tensor exp2(Operand x);
 /// sin(pi x) / (pi x), and 1 at 0.
 TENON_API Tensor sinc(Operand x);
 
 // These also refuse complex numbers.
 
 TENON_API Tensor fabs(Operand x);
-TENON_API Tensor cbrt(Operand x);
 TENON_API Tensor deg2rad(Operand x);
 TENON_API Tensor rad2deg(Operand x);
 /// The modified Bessel function of the first kind and order 0.

@@ -209,7 +209,9 @@ enum {
   X(BITWISE_INVERT, bitwise_invert, 97, 1, BITS, SAME, REFUSE, "not x, bit by bit") \
   X(ERF, erf, 98, 1, FLOAT, SAME, WIDEN, "the error function") \
   X(ERFC, erfc, 99, 1, FLOAT, SAME, WIDEN, "1 - erf(x), accurate for large x") \
-  X(LGAMMA, lgamma, 100, 1, FLOAT, SAME, WIDEN, "the logarithm of the gamma function's magnitude")
+  X(LGAMMA, lgamma, 100, 1, FLOAT, SAME, WIDEN, "the logarithm of the gamma function's magnitude") \
+  X(EXP2, exp2, 101, 1, INEXACT, SAME, WIDEN, "2 to the power x; for complex, exp of the rounded x * log(2)") \
+  X(CBRT, cbrt, 102, 1, FLOAT, SAME, WIDEN, "the real cube root")
 /* clang-format on */
 
 typedef uint16_t tenon_op;

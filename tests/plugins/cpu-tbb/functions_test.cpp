@@ -54,6 +54,8 @@ TEMPLATE_TEST_CASE("the plugin's own real functions are within 1 ULP", "[functio
 #define UNARY(op, name) {TENON_OP_##op, [](Exact x, Exact /*y*/) { return std::name(x); }}
   const std::vector<std::pair<tenon_op, Formula>> functions{
       UNARY(EXP, exp),
+      UNARY(CBRT, cbrt),
+      UNARY(EXP2, exp2),
       UNARY(EXPM1, expm1),
       UNARY(LOG, log),
       UNARY(LOG1P, log1p),
@@ -123,6 +125,10 @@ TEST_CASE("a power that a float holds is exact", "[functions]") {
     CHECK(identical(pow(10.0, arange(0.0, 19.0)), pow(10, arange(19)).astype(float64)));
     const Tensor whole = arange(-200, 200);
     CHECK(identical(pow(whole.astype(float32), 3), (whole * whole * whole).astype(float32)));
+    for (const DType dtype : {float32, float64}) {
+      CHECK(identical(cbrt((whole * whole * whole).astype(dtype)), whole.astype(dtype)));
+      CHECK(identical(exp2(arange(63).astype(dtype)), (1 << arange(63)).astype(dtype)));
+    }
   }
 }
 

@@ -43,6 +43,13 @@ TEST_CASE("map reads and writes every kind of layout") {
     add(value, value, target);
     return target;
   };
+  const auto rows_of = [](const Tensor& x) {
+    std::vector<Tensor> rows;
+    for (std::int64_t row = 0; row < x.shape()[0]; ++row) {
+      rows.push_back(x[row]);
+    }
+    return rows;
+  };
   const std::vector<std::function<Tensor()>> layouts{
       [&] { return at({5}) + at({5}); },
       [&] { return at({37}) + 1; },
@@ -60,6 +67,11 @@ TEST_CASE("map reads and writes every kind of layout") {
       [&] { return copy(broadcast_to(at({9, 1}), {9, 131})); },
       [&] { return concatenate(std::vector(150, at({3, 301})), 1); },
       [&] { return stack({at({140'001}), flip(at({140'001}))}, 1); },
+      [&] { return where(pattern({301}, int8) < 40, at({301}), flip(at({301}))); },
+      [&] { return where(pattern({9, 1}, int8) < 40, 3, at({9, 301})); },
+      [&] { return stack(rows_of(at({37, 2051})), -1); },
+      [&] { return stack(rows_of(at({300, 3, 7})), -1); },
+      [&] { return concatenate(rows_of(at({17, 5, 1})), 1); },
   };
   std::vector<Runtime> runtimes;
   for (const std::string& isa : cpu_isas()) {

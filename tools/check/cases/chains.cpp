@@ -52,11 +52,13 @@ class Chain {
   Chain(Random& random, DType main, const Maps& maps, bool exact)
       : random_(random), maps_(maps), exact_(exact) {
     const bool large = random.one_in(12);
-    // The host defers from 64 KiB, which for a narrow dtype is left to the large cases.
-    const std::int64_t scale = itemsize(main) < 4 ? 1 : 16 / itemsize(main);
+    // The host defers from 64 KiB. Of a narrow dtype that is many elements, so its chains are
+    // short.
+    const bool is_short = large || itemsize(main) < 4;
+    const std::int64_t scale = 16 / itemsize(main);
     const Shape shape =
         large ? large_shape(random) : random.pick<Shape>({{4099 * scale}, {67 * scale, 71}});
-    for (int left = large ? 2 : random.pick({1, 2, 3, 4, 20}); left > 0; --left) {
+    for (int left = is_short ? 2 : random.pick({1, 2, 3, 4, 20}); left > 0; --left) {
       const DType dtype = random.one_in(4) ? castable(main) : main;
       const Shape own = !inputs_.empty() && random.one_in(4) ? Shape{shape.back()} : shape;
       inputs_.push_back(draw_input(random, dtype, own, Values::mixed));
@@ -64,7 +66,7 @@ class Chain {
     }
     steps_.push_back({TENON_OP_CAST, main, {0}});
     dtypes_.push_back(main);
-    const std::size_t length = large ? 6 : random.pick({3, 6, 12, 40, 150});
+    const std::size_t length = is_short ? 6 : random.pick({3, 6, 12, 40, 150});
     // With few ops, there may be no way on from a dtype.
     for (std::size_t tries = 0; steps_.size() < length && tries < 2 * length; ++tries) {
       extend();

@@ -38,7 +38,7 @@ constexpr Row rows[] = {
     // Exact while the quotient's neighbours are whole numbers; beyond, two roundings.
     {"floor_divide", {2}, exact},
     // 1 ULP each for a good vector library and the C library. Complex forms combine several calls.
-    {"exp expm1 log log1p log2 sin cos tan asin acos atan atan2 hypot", {2}, {8}},
+    {"exp exp2 expm1 cbrt log log1p log2 sin cos tan asin acos atan atan2 hypot", {2}, {8}},
     // The same, but glibc documents 2 ULP for these.
     {"log10 sinh cosh tanh asinh acosh atanh", {3}, {8}},
     // 1 ULP for the C library, and 1.5 for a kernel that is short enough for a neural network.

@@ -66,6 +66,7 @@ def _joins() -> Iterator[Case]:
             yield Case("xp.concatenate([a, b], axis=1)", a=narrow, b=narrow)
             for join in ("stack", "concatenate"):
                 yield Case(f"xp.{join}(rows)", setup="rows = list(a)", a=square)
+            yield Case("xp.stack(rows, axis=-1)", setup="rows = list(a)", a=square)
 
 
 def _assignments() -> Iterator[Case]:

@@ -293,6 +293,20 @@ inline constexpr auto lgamma = [](auto x) { return plugin::log_gamma(x); };
 inline constexpr auto atan2 = []<class T>(T x, T y) { return std::atan2(x, y); };
 inline constexpr auto hypot = []<class T>(T x, T y) { return std::hypot(x, y); };
 
+/// glibc's is up to 4 ULP off in double, and misses whole roots.
+inline constexpr auto cbrt = []<class T>(T x) {
+  using Wider = std::conditional_t<std::is_same_v<T, float>, double, long double>;
+  return static_cast<T>(std::cbrt(static_cast<Wider>(x)));
+};
+
+inline constexpr auto exp2 = []<class T>(T x) {
+  if constexpr (is_complex_v<T>) {
+    return std::exp(x * std::numbers::ln2_v<typename T::value_type>);
+  } else {
+    return std::exp2(x);
+  }
+};
+
 inline constexpr auto expm1 = []<class T>(T x) {
   if constexpr (is_complex_v<T>) {
     return complex_formula::expm1(x);

@@ -80,13 +80,14 @@ void select(void* result, const Operand* operands, std::int64_t count) {
     T* out = static_cast<T*>(result) + i;
     TENON_VECTOR_LOOP
     for (int j = 0; j < chunk; ++j) {
-      const T chosen = x[j];
-      const T other = y[j];
       if constexpr (std::is_unsigned_v<T>) {
+        const T chosen = x[j];
+        const T other = y[j];
         // GCC does not vectorise the plain choice.
         out[j] = other ^ (static_cast<T>(-static_cast<T>(condition[j] != 0)) & (chosen ^ other));
       } else {
-        out[j] = condition[j] != 0 ? chosen : other;
+        // With no branch, which a mask would defeat.
+        out[j] = std::array{y, x}[condition[j] != 0][j];
       }
     }
   }

@@ -66,7 +66,30 @@ void add_number(Kernels& kernels) {
   add_op<T>(kernels, TENON_OP_NEGATIVE, formula::negative);
   add_op<T>(kernels, TENON_OP_ABS, formula::abs);
   add_tests<T>(kernels);
-  kernels.set(TENON_OP_WHERE, dtype_of<T>, select<hwy::MakeUnsigned<T> >, cheap);
+}
+
+/// The compiler's own loop has vectors no wider than a chunk of conditions.
+template <class Word>
+void blend(void* result, const Operand* operands, std::int64_t count) {
+  const hn::ScalableTag<Word> words;
+  const hn::Rebind<std::uint32_t, decltype(words)> halfway;
+  const hn::Rebind<std::uint8_t, decltype(words)> bytes;
+  const std::array<Operand, 3> sources{operands[0], operands[1], operands[2]};
+  const auto conditions = [&](std::int64_t i) HWY_ATTR {
+    const auto widened = hn::PromoteTo(halfway, hn::LoadU(bytes, sources[0].at<std::uint8_t>(i)));
+    if constexpr (sizeof(Word) == 4) {
+      return widened;
+    } else {
+      return hn::PromoteTo(words, widened);
+    }
+  };
+  HWY_UNROLL(2)
+  for (std::int64_t i = 0; i < count; i += hn::Lanes(words)) {
+    hn::StoreU(
+        hn::IfThenElse(conditions(i) == hn::Zero(words), hn::LoadU(words, sources[2].at<Word>(i)),
+                       hn::LoadU(words, sources[1].at<Word>(i))),
+        words, static_cast<Word*>(result) + i);
+  }
 }
 
 template <class T>
@@ -109,6 +132,12 @@ void add_arithmetic(Kernels& kernels) {
   add_number<std::int64_t>(kernels);
   add_tests<std::complex<float> >(kernels);
   add_tests<std::complex<double> >(kernels);
+  for (const DType dtype : all_dtypes) {
+    if (const std::int64_t size = itemsize(dtype); size == 4 || size == 8) {
+      kernels.set(TENON_OP_WHERE, dtype, size == 4 ? blend<std::uint32_t> : blend<std::uint64_t>,
+                  cheap);
+    }
+  }
   add_shifts<std::int32_t>(kernels);
   add_shifts<std::int64_t>(kernels);
   add_shifts<std::uint32_t>(kernels);

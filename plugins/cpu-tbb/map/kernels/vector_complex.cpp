@@ -229,6 +229,7 @@ struct ComplexKernels {
     kernels.set(TENON_OP_POW, dtype, power, very_costly);
 #ifdef TENON_OWN_MATH
     kernels.set(TENON_OP_EXP, dtype, unary<math::complex_exp, decltype(formula::exp)>, costly);
+    kernels.set(TENON_OP_EXP2, dtype, unary<math::complex_exp2, decltype(formula::exp2)>, costly);
     kernels.set(TENON_OP_EXPM1, dtype, unary<math::complex_expm1, decltype(formula::expm1)>,
                 costly);
     kernels.set(TENON_OP_LOG, dtype, unary<math::complex_log, decltype(formula::log)>, costly);

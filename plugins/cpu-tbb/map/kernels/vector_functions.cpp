@@ -59,6 +59,15 @@ void checked_unary(void* result, const Operand* operands, std::int64_t count) {
   }
 }
 
+/// With a fused multiply-add, the square's rounding error is made good.
+template <class T>
+HWY_INLINE Vector<T> cube(Vector<T> x) {
+  const auto square = x * x;
+  const auto plain = square * x;
+  return hn::IfThenElse(hn::IsFinite(plain), hn::MulAdd(square, x, hn::MulSub(x, x, square) * x),
+                        plain);
+}
+
 /// Each lane chooses for itself, so an exponent gives the same bits as a scalar and as an array.
 template <class T>
 HWY_INLINE Vector<T> power(Vector<T> x, Vector<T> y) {
@@ -70,12 +79,18 @@ HWY_INLINE Vector<T> power(Vector<T> x, Vector<T> y) {
   if (hn::AllTrue(tag<T>, is_reciprocal)) {
     return hn::Set(tag<T>, 1) / x;
   }
+  const auto is_cube =
+      y == hn::Set(tag<T>, HWY_NATIVE_FMA ? 3 : std::numeric_limits<T>::quiet_NaN());
+  if (hn::AllTrue(tag<T>, is_cube)) {
+    return cube<T>(x);
+  }
   const auto is_root = y == hn::Set(tag<T>, 0.5);
   const auto root = hn::Abs(hn::IfThenElse(hn::IsInf(x), x, hn::Sqrt(x)));
   if (hn::AllTrue(tag<T>, is_root)) {
     return root;
   }
-  const auto other = hn::IfThenElse(is_reciprocal, hn::Set(tag<T>, 1) / x, sleef::pow(x, y));
+  const auto general = hn::IfThenElse(is_cube, cube<T>(x), sleef::pow(x, y));
+  const auto other = hn::IfThenElse(is_reciprocal, hn::Set(tag<T>, 1) / x, general);
   return hn::IfThenElse(is_square, x * x, hn::IfThenElse(is_root, root, other));
 }
 
@@ -163,6 +178,7 @@ void add_functions_of(Kernels& kernels) {
   add(TENON_OP_TRUNC, unary<T, round_to_zero<T> >, cheap);
   add(TENON_OP_ROUND, unary<T, round_to_even<T> >, cheap);
 
+  add(TENON_OP_CBRT, TENON_ELEMENTARY(cbrt, TENON_LIBRARY(cbrt), unbounded));
   add(TENON_OP_LOG, TENON_ELEMENTARY(log, TENON_LIBRARY(log), 0));
   add(TENON_OP_LOG2, TENON_ELEMENTARY(log2, TENON_LIBRARY(log2), 0));
   add(TENON_OP_LOG10, TENON_ELEMENTARY(log10, TENON_LIBRARY(log10), 0));
@@ -177,6 +193,7 @@ void add_functions_of(Kernels& kernels) {
 
   // SLEEF gives up on these, with an infinity, before the true result overflows.
   add(TENON_OP_EXP, TENON_ELEMENTARY(exp, TENON_CHECKED(exp), unbounded));
+  add(TENON_OP_EXP2, TENON_ELEMENTARY(exp2, TENON_CHECKED(exp2), unbounded));
   add(TENON_OP_EXPM1, TENON_ELEMENTARY(expm1, TENON_CHECKED(expm1), unbounded));
   add(TENON_OP_LOG1P, TENON_ELEMENTARY(log1p, TENON_CHECKED(log1p), -1));
   add(TENON_OP_SINH, TENON_ELEMENTARY(sinh, TENON_CHECKED(sinh), unbounded));

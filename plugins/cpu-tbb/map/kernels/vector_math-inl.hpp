@@ -79,7 +79,9 @@ using Doubles = decltype(Vector<double>::raw);
   }
 
 TENON_SLEEF_UNARY(exp)
+TENON_SLEEF_UNARY(exp2)
 TENON_SLEEF_UNARY(expm1)
+TENON_SLEEF_UNARY(cbrt)
 TENON_SLEEF_UNARY(log)
 TENON_SLEEF_UNARY(log1p)
 TENON_SLEEF_UNARY(log2)

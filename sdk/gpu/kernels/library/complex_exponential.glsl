@@ -24,6 +24,12 @@ Complex complex_exp_along(Complex z, Complex direction) {
 
 Complex complex_exp(Complex z) { return complex_exp_along(z, real_cos_sin(z.y)); }
 
+// An angle that a device has flushed must not count as 0 beside an infinity or a NaN.
+Complex complex_exp2(Complex z) {
+  Real angle = z.y * real_ln2;
+  return complex_exp(Complex(z.x * real_ln2, angle == 0.0 ? z.y : angle));
+}
+
 Complex complex_expm1(Complex z) {
   Complex direction = real_cos_sin(z.y);
   Complex power = complex_exp_along(z, direction);

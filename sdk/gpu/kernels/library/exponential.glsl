@@ -37,6 +37,15 @@ Real real_exp_of_sum(Real high, Real low) {
 
 Real real_exp(Real x) { return real_exp_of_sum(x, 0.0); }
 
+Real real_exp2(Real x) {
+  x = abs(x) > 2200.0 ? real_copysign(2200.0, x) : x;
+  Real shifted = x + real_shifter;
+  Real rest = x - (shifted - real_shifter);
+  real_pair product = real_exact_product(rest, real_ln2_high);
+  real_reduced reduced = real_reduced_of(product.high, fma(rest, real_ln2_low, product.low), 0);
+  return real_scale(real_exp_unscaled(reduced), real_shifted_count(shifted));
+}
+
 Real real_expm1(Real x) {
   real_reduced reduced = real_reduce_by_ln2(x < -40.0 ? -40.0 : x, 0.0);
   real_pair start = real_exact_sum(1.0, -real_power_of_two(-min(reduced.count, 64)));

@@ -46,6 +46,26 @@ Real real_pow(Real x, Real y) {
   return y == 0.0 || x == 1.0 ? 1.0 : power;
 }
 
+// A step of Newton's method towards the cube root of x, from the exact residual.
+Real real_nearer_cbrt(Real root, Real x) {
+  real_pair square = real_exact_product(root, root);
+  real_pair cube = real_exact_product(square.high, root);
+  Real residual = (x - cube.high) - fma(square.low, root, cube.low);
+  return root + residual * real_rough_reciprocal(3.0 * square.high);
+}
+
+// |x| is 8^count times a size in [1, 8), whose root a parabola gives within 3%.
+Real real_cbrt(Real x) {
+  int exponent = real_exponent(x);
+  int count = (((exponent + 1200) * 21846) >> 16) - 400;  // A third, rounded down.
+  Real size = real_significand(x) * real_power_of_two(exponent - 3 * count);
+  Real root = fma(fma(size, -0.016, 0.283), size, 0.748);
+  ROLLED for (int left = 3 + IS_DOUBLE; left > 0; --left) {
+    root = real_nearer_cbrt(root, size);
+  }
+  return real_is_regular(x) ? real_copysign(root * real_power_of_two(count), x) : x;
+}
+
 // An infinite number's direction, with parts of size 0 or 1.
 Complex complex_direction_of_infinity(Complex z) {
   return Complex(real_copysign(Real(real_isinf(z.x)), z.x),

@@ -28,6 +28,12 @@ HWY_INLINE Parts<V> complex_exp(Parts<V> z) {
   return {radius * direction.real, radius * direction.imag};
 }
 
+template <class V>
+HWY_INLINE Parts<V> complex_exp2(Parts<V> z) {
+  const V factor = all<V>(std::numbers::ln2);
+  return complex_exp(Parts<V>{z.real * factor, z.imag * factor});
+}
+
 /// cos(y) - 1 is -2 sin(y / 2)^2, which does not cancel.
 template <class V>
 HWY_INLINE Parts<V> complex_expm1(Parts<V> z) {

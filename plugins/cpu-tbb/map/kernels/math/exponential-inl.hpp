@@ -68,6 +68,30 @@ HWY_INLINE V exp(V x) {
                             only_where(hn::Abs(x) < all<V>(plain_exponents<V>), value));
 }
 
+/// Of (2^r - 1 - r log(2)) / r^2, for |r| up to 1 / 2.
+template <class V>
+inline constexpr auto exp2_coefficients = [] {
+  auto coefficients = exp_coefficients<V>;
+  long double power = std::numbers::ln2_v<long double>;
+  for (Real<V>& coefficient : coefficients) {
+    power *= std::numbers::ln2_v<long double>;
+    coefficient = static_cast<Real<V>>(coefficient * power);
+  }
+  return coefficients;
+}();
+
+template <class V>
+HWY_INLINE V exp2(V x) {
+  const V offset = all<V>(shifter<V> + exponent_bias<V>);
+  const V shifted = x + offset;
+  const V r = x - (shifted - offset);
+  const V slope = hn::MulAdd(polynomial(r, exp2_coefficients<V>), r, all<V>(std::numbers::ln2));
+  const V scale = from_bits<V>(hn::ShiftLeft<fraction_bits<V>>(bits_of(shifted)));
+  return hn::IfThenZeroElse(x < all<V>(by_width<V>(-150, -1075)),
+                            only_where(hn::Abs(x) < all<V>(exponent_bias<V> - 2),
+                                       hn::MulAdd(slope, r, all<V>(1)) * scale));
+}
+
 /// scale * (1 + excess) + constant, given scale + constant.
 template <class V>
 HWY_INLINE Wide<V> scaled_and_moved(Wide<V> excess, V scale, V start) {

@@ -91,20 +91,27 @@ HWY_FLATTEN void atan2_kernel(void* result, const Operand* operands, std::int64_
       library, T{0}, std::make_index_sequence<ways>());
 }
 
-/// Squares, roots and reciprocals are the library's, which has shorter ways to them.
+/// Where the exponent is one to which the library has a shorter way.
+template <class V>
+HWY_INLINE auto is_short_power(V y) {
+  const auto is_short = hn::Or(hn::Or(y == all<V>(2), y == all<V>(0.5)), y == all<V>(-1));
+#ifdef TENON_WITHOUT_SLEEF
+  return is_short;
+#else
+  return hn::Or(is_short, y == all<V>(3));
+#endif
+}
+
 template <class T, Kernel library>
 HWY_FLATTEN void power_kernel(void* result, const Operand* operands, std::int64_t count) {
   using V = Vector<T>;
-  const T exponent = *operands[1].at<T>(0);
   if (operands[1].mask == Operand::uniform &&
-      (exponent == 2 || exponent == 0.5 || exponent == -1)) {
+      hn::AllTrue(tag<T>, is_short_power(all<V>(*operands[1].at<T>(0))))) {
     library(result, operands, count);
     return;
   }
-  const auto raise = [](const Base<V>& base, V y) HWY_ATTR {
-    const auto is_short = hn::Or(hn::Or(y == all<V>(2), y == all<V>(0.5)), y == all<V>(-1));
-    return only_where(hn::Not(is_short), pow(base, y));
-  };
+  const auto raise = [](const Base<V>& base, V y)
+                         HWY_ATTR { return only_where(hn::Not(is_short_power(y)), pow(base, y)); };
   if (operands[0].mask == Operand::uniform) {
     const Base<V> base = prepare_base(hn::LoadU(tag<T>, operands[0].at<T>(0)));
     by_groups<T, 2>(

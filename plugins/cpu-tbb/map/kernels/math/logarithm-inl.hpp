@@ -156,6 +156,42 @@ HWY_INLINE V atanh(V x) {
   return hn::Or(only_where(size < all<V>(1), value), sign_of(x));
 }
 
+/// x^(-1/3) within 3.5%. A float's bits, read as a whole number, are nearly its logarithm.
+template <class V>
+HWY_INLINE V rough_inverse_cbrt(V x) {
+  constexpr int dropped = (8 * sizeof(Real<V>)) - fraction_bits<V>;
+  // From here on, a float's fraction bits count in units.
+  constexpr double base = 1 / Limits<V>::epsilon();
+  constexpr double of_one = ((exponent_bias<V> * 4.0 / 3) - 0.0668) * base / (1 << dropped);
+  const V counted = hn::Or(from_bits<V>(hn::ShiftRight<dropped>(bits_of(x))), all<V>(base));
+  const V third = hn::MulAdd(counted, all<V>(-1.0 / 3), all<V>((base * 4 / 3) + of_one));
+  return from_bits<V>(hn::ShiftLeft<dropped>(bits_of(third)));
+}
+
+/// Refines the inverse, which takes no division, and ends with a step of Newton's method on the
+/// exact residual. So whole roots are exact.
+template <class V>
+HWY_INLINE V cbrt(V x) {
+  const V size = hn::Abs(x);
+  const V third = all<V>(1.0 / 3);
+  V inverse = rough_inverse_cbrt(size);
+  V error = hn::NegMulAdd(size * inverse, inverse * inverse, all<V>(1));
+  const V series = hn::MulAdd(hn::MulAdd(error, all<V>(14.0 / 81), all<V>(2.0 / 9)), error, third);
+  inverse = hn::MulAdd(inverse * error, series, inverse);
+  if constexpr (sizeof(Real<V>) == 8) {
+    error = hn::NegMulAdd(size * inverse, inverse * inverse, all<V>(1));
+    inverse = hn::MulAdd(inverse * third, error, inverse);
+  }
+  const V inverse_square = inverse * inverse;
+  const V root = x * inverse_square;
+  const Wide<V> square = wide_product(root, root);
+  const V residual = hn::NegMulAdd(square.low, root, hn::NegMulAdd(square.high, root, x));
+  // The residual of a smaller number is denormal. An infinity has made NaN already.
+  const V value = only_where(size > all<V>(Limits<V>::min() / Limits<V>::epsilon()),
+                             hn::MulAdd(residual, inverse_square * third, root));
+  return hn::IfThenElse(x == all<V>(0), x, value);
+}
+
 /// The part of a power that depends on its base alone.
 template <class V>
 struct Base {
