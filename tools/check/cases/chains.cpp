@@ -52,10 +52,10 @@ class Chain {
   Chain(Random& random, DType main, const Maps& maps, bool exact)
       : random_(random), maps_(maps), exact_(exact) {
     const bool large = random.one_in(12);
-    // The host defers from 64 KiB. Of a narrow dtype that is many elements, so its chains are
-    // short.
-    const bool is_short = large || itemsize(main) < 4;
-    const std::int64_t scale = 16 / itemsize(main);
+    // On host memory, work is deferred from 64 KiB. Of a narrow dtype that is many elements, so its
+    // chains are short. Some stay smaller, for devices whose buffers are.
+    const std::int64_t scale = random.one_in(3) ? 1 : 16 / itemsize(main);
+    const bool is_short = large || scale > 4;
     const Shape shape =
         large ? large_shape(random) : random.pick<Shape>({{4099 * scale}, {67 * scale, 71}});
     for (int left = is_short ? 2 : random.pick({1, 2, 3, 4, 20}); left > 0; --left) {
