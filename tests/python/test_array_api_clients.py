@@ -30,7 +30,6 @@ SCIPY = {
     "rfftn": lambda x: scipy("fft").rfftn(x),
     "logsumexp": lambda x: scipy("special").logsumexp(x, axis=0),
     "softmax": lambda x: scipy("special").softmax(x, axis=1),
-    "erfc": lambda x: scipy("special").erfc(x),
     "zscore": lambda x: scipy("stats").zscore(x),
     "skew": lambda x: scipy("stats").skew(x),
     "entropy": lambda x: scipy("stats").entropy(x * x),
