@@ -45,6 +45,7 @@ TEST_CASE("map reads and writes every kind of layout") {
   };
   const auto rows_of = [](const Tensor& x) {
     std::vector<Tensor> rows;
+    rows.reserve(x.shape()[0]);
     for (std::int64_t row = 0; row < x.shape()[0]; ++row) {
       rows.push_back(x[row]);
     }
