@@ -79,6 +79,10 @@ struct ComplexKernels {
     const Operand source = operands[0];
     for (std::int64_t i = 0; i < count; i += lanes<T>) {
       const auto* z = source.at<Complex>(i);
+      // The square roots fill the queue of instructions, so loads alone would not run ahead.
+      for (std::size_t line = 0; line < 2 * sizeof(V); line += 64) {
+        __builtin_prefetch(reinterpret_cast<const char*>(z) + 4096 + line);
+      }
       const Parts parts = load(z);
       T* out = static_cast<T*>(result) + i;
       const V size = plain_hypot(parts.real, parts.imag);
