@@ -21,8 +21,8 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("workloads", nargs="*", metavar="WORKLOAD", help=f"by default all: {'  '.join(known)}")
     add("--without", action="append", default=[], choices=list(PEERS)[1:], help="leave out a peer")
-    add("--rounds", type=int, default=3, help="turns for each library (3)")
-    add("--seconds", type=float, default=0.5, help="length of a turn (0.5)")
+    add("--rounds", type=int, default=8, help="turns for each library (8)")
+    add("--seconds", type=float, default=0.15, help="length of a turn (0.15)")
     add("--avx2", action="store_true", help="hold every library to AVX2")
     add("--growth", action="store_true", help="also run Tenon at ten times the size")
     add("--write", action="store_true", help="put the results in the docs and the README")
