@@ -73,7 +73,8 @@ _SMOOTH += " abs"
 _POSITIVE = "sqrt log log1p log2 log10"
 
 ELEMENTWISE = _cases(
-    *_each("#(x)", f"{_SMOOTH} sign floor ceil trunc round erf erfc cbrt"),
+    *_each("#(x)", f"{_SMOOTH} sign floor ceil trunc round erf erfc"),
+    "cbrt(x) => sign(x) * abs(x) ** (1 / 3)",
     *_each("#(p)", _POSITIVE),
     *_each("#(u)", "asin acos atanh"),
     *_each("#(z)", f"{_SMOOTH} {_POSITIVE} asin acos atanh acosh conj real imag"),
@@ -216,7 +217,8 @@ LINEAR_ALGEBRA = _cases(
     "l, d, r = linalg.svd(z); l @ r[:3]",
     "linalg.qr(x.T, mode='complete')[1][:3] => linalg.qr(x.T)[1]",
     "linalg.lu_factor(c)[0]",
-    "linalg.det(singular)",
+    # Where a pivot is exactly 0, PyTorch's own det has a gradient of 0, and not the cofactors.
+    "linalg.det(singular) => singular[0] @ linalg.cross(singular[1], singular[2])",
     *_each("linalg.vector_norm(z, axis=1, ord=#)", "1 2 3 inf -1"),
     "linalg.matrix_norm(x, ord='nuc')",
     "linalg.matrix_power(a, -3)",
