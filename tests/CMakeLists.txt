@@ -22,6 +22,10 @@ add_subdirectory(fixtures)
 add_subdirectory(tools)
 add_subdirectory(install)
 
+# The Catch2 programs, which have the label `cpp`, with the backends that they load.
+add_custom_target(tenon_cpp_tests)
+add_dependencies(tenon_cpp_tests tenon_backends)
+
 # A Catch2 program `name`_test from the files under some folders.
 function(tenon_add_test name)
   tenon_sources(sources ${ARGN})
@@ -33,8 +37,9 @@ function(tenon_add_test name)
     # A precompiled header serves only code that is compiled as it was: -fPIC, not -fPIE.
     target_compile_options(${name}_test PRIVATE -fPIC)
     set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    add_dependencies(tenon_cpp_tests ${name}_test)
     add_test(NAME ${name} COMMAND ${name}_test)
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS cpp
                          ENVIRONMENT TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache)
   endif()
 endfunction()
