@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
-project(tenon VERSION 0.1.0 LANGUAGES C CXX
+
+file(STRINGS sdk/include/tenon/version.h version REGEX "#define TENON_VERSION_[A-Z]+ [0-9]+")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS sdk/include/tenon/version.h)
+project(tenon VERSION ${version} LANGUAGES C CXX
         DESCRIPTION "A tensor runtime whose backends are plugins")
 
 option(TENON_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

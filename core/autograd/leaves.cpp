@@ -95,7 +95,7 @@ bool Tensor::requires_grad() const { return data(*this).is_tracked(); }
 
 bool Tensor::is_leaf() const { return !requires_grad() || core::leaf_of(*this) != nullptr; }
 
-const Tensor& Tensor::requires_grad_(bool wanted) const {
+Tensor Tensor::requires_grad_(bool wanted) const {
   if (wanted == requires_grad()) {
     return *this;
   }

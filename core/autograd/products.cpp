@@ -68,8 +68,8 @@ std::string in_letters(std::string_view labels, std::string& seen) {
 
 /// The adjoint of a transform goes the other way with the same scale.
 Tensor adjoint_transform(const Tensor& gradient, tenon_fft_kind kind, FftOptions options) {
-  if (options.norm != Norm::ortho) {
-    options.norm = options.norm == Norm::forward ? Norm::backward : Norm::forward;
+  if (options.norm != FftNorm::ortho) {
+    options.norm = options.norm == FftNorm::forward ? FftNorm::backward : FftNorm::forward;
   }
   if (kind == TENON_FFT_INVERSE) {
     return fft(gradient, options);

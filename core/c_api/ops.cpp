@@ -6,8 +6,8 @@ using namespace tenon::c_api;
 
 namespace {
 
-Norm norm_of(std::int32_t norm) {
-  constexpr std::array norms{Norm::backward, Norm::ortho, Norm::forward};
+FftNorm norm_of(std::int32_t norm) {
+  constexpr std::array norms{FftNorm::backward, FftNorm::ortho, FftNorm::forward};
   if (norm < 0 || norm >= std::ssize(norms)) {
     throw BadArgument{"expected a TENON_NORM_ constant, got " + std::to_string(norm)};
   }

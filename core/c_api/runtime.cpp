@@ -57,6 +57,8 @@ Config config_of(const tenon_runtime_options& options) {
 
 }  // namespace
 
+const char* tenon_version() { return version(); }
+
 tenon_status tenon_runtime_create(const tenon_runtime_options* options, tenon_runtime** result) {
   return produce(result, [&] { return new tenon_runtime{Runtime(config_of(complete(options)))}; });
 }

@@ -8,7 +8,8 @@ namespace tenon {
 namespace core {
 namespace {
 
-std::shared_ptr<ArchiveReader> open_by_content(const std::string& path, ArchiveOptions options) {
+std::shared_ptr<ArchiveReader> open_by_content(const std::string& path,
+                                               const ArchiveOptions& options) {
   auto file = std::make_unique<const platform::InputFile>(path);
   const auto refuse = [](std::string_view found) {
     return IoError(fmt::format("expected an .npz or .safetensors file, got {}", found));
@@ -106,7 +107,7 @@ std::string to_little_endian(std::uint64_t value, std::size_t width) {
 
 }  // namespace core
 
-Archive::Archive(const std::string& path, ArchiveOptions options)
+Archive::Archive(const std::string& path, const ArchiveOptions& options)
     : path_(path),
       reader_(
           core::naming_file("load", path, [&] { return core::open_by_content(path, options); })) {}

@@ -37,7 +37,7 @@ class ArchiveReader {
 using OwnedFile = std::unique_ptr<const platform::InputFile>;
 
 std::shared_ptr<ArchiveReader> open_npz(OwnedFile file);
-std::shared_ptr<ArchiveReader> open_safetensors(OwnedFile file, ArchiveOptions options);
+std::shared_ptr<ArchiveReader> open_safetensors(OwnedFile file, const ArchiveOptions& options);
 
 /// These throw if the file ends too soon.
 void read_exactly(const platform::InputFile& file, std::uint64_t offset, std::span<char> target);

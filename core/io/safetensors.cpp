@@ -88,7 +88,7 @@ void check_layout(const std::vector<SafetensorsEntry>& entries, std::uint64_t da
 
 class SafetensorsReader final : public ArchiveReader {
  public:
-  SafetensorsReader(OwnedFile file, ArchiveOptions options)
+  SafetensorsReader(OwnedFile file, const ArchiveOptions& options)
       : file_(std::move(file)), options_(options) {
     const std::uint64_t length = from_little_endian(read_exactly(*file_, 0, length_bytes));
     check_index_size("header", length);
@@ -197,7 +197,7 @@ void write_safetensors(const std::string& path, const std::vector<NamedTensor>& 
 
 }  // namespace
 
-std::shared_ptr<ArchiveReader> open_safetensors(OwnedFile file, ArchiveOptions options) {
+std::shared_ptr<ArchiveReader> open_safetensors(OwnedFile file, const ArchiveOptions& options) {
   return std::make_shared<SafetensorsReader>(std::move(file), options);
 }
 

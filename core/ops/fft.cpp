@@ -19,11 +19,11 @@ bool is_forward(tenon_fft_kind kind) {
   return kind == TENON_FFT_FORWARD || kind == TENON_FFT_REAL_FORWARD;
 }
 
-double scale_of(tenon_fft_kind kind, Norm norm, std::int64_t length) {
-  if (norm == Norm::ortho) {
+double scale_of(tenon_fft_kind kind, FftNorm norm, std::int64_t length) {
+  if (norm == FftNorm::ortho) {
     return 1 / std::sqrt(static_cast<double>(length));
   }
-  return is_forward(kind) == (norm == Norm::forward) ? 1 / static_cast<double>(length) : 1;
+  return is_forward(kind) == (norm == FftNorm::forward) ? 1 / static_cast<double>(length) : 1;
 }
 
 /// x as `dtype`, cut or padded with zeros to `length` along `axis`.

@@ -124,7 +124,7 @@ Tensor Backend::mean(const Tensor& x, const Axes& axes) const {
   return tenon::mean(x, axes);
 }
 
-Tensor Backend::fft(const Tensor& x, std::int64_t axis, Norm norm) const {
+Tensor Backend::fft(const Tensor& x, std::int64_t axis, FftNorm norm) const {
   const Use scope = bind();
   return tenon::fft(x, {.axis = axis, .norm = norm});
 }

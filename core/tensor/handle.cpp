@@ -31,12 +31,12 @@ Runtime Tensor::runtime() const {
   return core::Internal::runtime(core::data(*this).storage->shared_host());
 }
 
-bool is_for_cpu(const Tensor& x) {
+bool detail::is_for_cpu(const Tensor& x) {
   core::Device* asked = core::data(x).placement.device;
   return asked == nullptr || asked->name() == std::string_view("cpu");
 }
 
-bool is_at_hand(const Tensor& x) {
+bool detail::is_at_hand(const Tensor& x) {
   const core::Storage& storage = *core::data(x).storage;
   return storage.is_at_hand() && !storage.may_have_readers();
 }

@@ -105,10 +105,10 @@ DType Parameter<DType>::from(Value& value) {
   throw ArgumentError("expected a dtype, got " + quoted(*text) + suggestion(*text, dtype_names()));
 }
 
-Norm Parameter<Norm>::from(Value& value) {
+FftNorm Parameter<FftNorm>::from(Value& value) {
   return value.is_none()
-             ? Norm::backward
-             : choice<Norm>({}, to<std::string_view>(value), {"backward", "ortho", "forward"});
+             ? FftNorm::backward
+             : choice<FftNorm>({}, to<std::string_view>(value), {"backward", "ortho", "forward"});
 }
 
 Shape Parameter<Shape>::from(Value& value) {

@@ -28,7 +28,6 @@ tenon_sources(sources native)
 nanobind_add_module(tenon_native NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS NB_DOMAIN tenon ${sources})
 target_compile_options(tenon_native PRIVATE ${options})
 target_include_directories(tenon_native PRIVATE .)
-target_compile_definitions(tenon_native PRIVATE TENON_PACKAGE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tenon_native PRIVATE tenon_functions Boost::headers)
 tenon_unite(tenon_native)
 set_target_properties(tenon_native PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package}
@@ -79,7 +78,7 @@ endforeach()
 
 if(SKBUILD)
   if(NOT SKBUILD_PROJECT_VERSION STREQUAL PROJECT_VERSION)
-    message(FATAL_ERROR "pyproject.toml and CMakeLists.txt give different versions")
+    message(FATAL_ERROR "pyproject.toml and version.h give different versions")
   endif()
   # A wheel has no links, and would hold a copy of the library for each.
   set_property(TARGET tenon PROPERTY VERSION)

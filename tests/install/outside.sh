@@ -28,7 +28,7 @@ check_prefix() {
   expect "a program built with find_package works" "$(found/consumer 2>&1)" "$right_answer"
   expect "so does one in C" "$(found/in_c 2>&1)" "$right_answer_in_c"
   expect "it loads this library, by its versioned name" "$(ldd found/consumer)" \
-    "*libtenon.so.0 => $1/lib/libtenon.so.0 *"
+    "*libtenon.so.1 => $1/lib/libtenon.so.1 *"
 }
 
 # After check_prefix.

@@ -5,7 +5,6 @@ find_package(nlohmann_json 3.11 CONFIG REQUIRED)
 tenon_sources(sources .)
 add_executable(tenon_command ${sources})
 set_target_properties(tenon_command PROPERTIES OUTPUT_NAME tenon)
-target_compile_definitions(tenon_command PRIVATE TENON_VERSION_TEXT="${PROJECT_VERSION}")
 target_link_libraries(tenon_command
   PRIVATE tenon_check tenon_expression CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 

@@ -65,11 +65,10 @@ std::string to_text(const PluginInfo& plugin) {
 void run_info(const Options& options) {
   const std::vector<PluginInfo> plugins = Runtime(load_config(options)).plugins();
   if (options.json) {
-    print_json(
-        {{"version", TENON_VERSION_TEXT}, {"plugins", parse_json(to_json(plugins))["plugins"]}});
+    print_json({{"version", version()}, {"plugins", parse_json(to_json(plugins))["plugins"]}});
     return;
   }
-  std::cout << "Tenon " TENON_VERSION_TEXT "\n";
+  std::cout << "Tenon " << version() << "\n";
   for (const PluginInfo& plugin : plugins) {
     std::cout << '\n' << to_text(plugin);
   }

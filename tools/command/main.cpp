@@ -80,7 +80,8 @@ void declare_check(CLI::App& command, CheckOptions& options) {
 
 void declare(CLI::App& app, Request& request) {
   app.require_subcommand(0, 1)->footer(main_examples);
-  app.set_version_flag("--version", "tenon " TENON_VERSION_TEXT, "Print the version and exit");
+  app.set_version_flag("--version", std::string("tenon ") + tenon::version(),
+                       "Print the version and exit");
   add_common_options(app, request.options);
   const auto add = [&](const char* name, const char* summary, const char* examples) {
     CLI::App* command = app.add_subcommand(name, summary)->footer(examples);

@@ -56,14 +56,14 @@ void check_attention(const Call& call, const Tensor& query, const Tensor& key, c
   }
 }
 
-Attended attend(const Call& call, const Tensor& query, const Tensor& key, const Tensor& value,
-                const AttentionOptions& options, bool needs_weights) {
+AttentionResult attend(const Call& call, const Tensor& query, const Tensor& key,
+                       const Tensor& value, const AttentionOptions& options, bool needs_weights) {
   check_attention(call, query, key, value, options);
   const double scale = options.scale.value_or(1 / std::sqrt(static_cast<double>(query.size(-1))));
   const Tensor products = matmul(call.widened(query) * scale, swapaxes(call.widened(key), -1, -2));
   Tensor scores = masked(call, products, options);
   const int last = scores.rank() - 1;
-  Attended result;
+  AttentionResult result;
   if (!needs_weights && options.dropout == 0 && !scores.requires_grad() && scores.numel() != 0) {
     // One buffer serves throughout, and it is the smaller output that is divided.
     const Exponentials parts(std::move(scores), last, EmptyLine::zeros, products);
@@ -157,9 +157,9 @@ Tensor scaled_dot_product_attention(const Tensor& query, const Tensor& key, cons
   return attend(call, query, key, value, options, false).output;
 }
 
-Attended multi_head_attention(const Tensor& query, const Tensor& key, const Tensor& value,
-                              const Projections& projections, const Heads& heads,
-                              const MultiheadCall& call) {
+AttentionResult multi_head_attention(const Tensor& query, const Tensor& key, const Tensor& value,
+                                     const Projections& projections, const Heads& heads,
+                                     const MultiheadCall& call) {
   const Call whole("multi_head_attention", {&query, &key, &value, &projections.out_weight},
                    TENON_SLOT_MATMUL);
   check_heads(whole, query, key, value, projections, heads);
@@ -171,7 +171,7 @@ Attended multi_head_attention(const Tensor& query, const Tensor& key, const Tens
       .is_causal = call.is_causal,
       .dropout = heads.dropout,
       .generator = heads.generator};
-  Attended result = attend(whole, queries, keys, values, options, call.need_weights);
+  AttentionResult result = attend(whole, queries, keys, values, options, call.need_weights);
   const Tensor merged = transpose(
       result.output, is_batch && heads.batch_first ? Shape{0, 2, 1, 3} : Shape{2, 0, 1, 3});
   result.output =

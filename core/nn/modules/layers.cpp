@@ -145,8 +145,8 @@ MultiheadAttention::MultiheadAttention(const VarBuilder& vb, std::int64_t width,
 
 Tensor MultiheadAttention::forward(const Tensor& x) const { return attend(x, x, x).output; }
 
-Attended MultiheadAttention::attend(const Tensor& query, const Tensor& key, const Tensor& value,
-                                    const MultiheadCall& call) const {
+AttentionResult MultiheadAttention::attend(const Tensor& query, const Tensor& key,
+                                           const Tensor& value, const MultiheadCall& call) const {
   Heads heads = heads_;
   heads.dropout = is_training() ? heads.dropout : 0;
   return multi_head_attention(query, key, value, projections_, heads, call);
@@ -171,7 +171,7 @@ Sigmoid::Sigmoid() : Func(sigmoid) {}
 Tanh::Tanh() : Func([](const Tensor& x) { return tanh(x); }) {}
 Softmax::Softmax(std::int64_t axis) : Func(with(softmax, axis)) {}
 LogSoftmax::LogSoftmax(std::int64_t axis) : Func(with(log_softmax, axis)) {}
-Flatten::Flatten(int first, int last) : Func(with(flatten, first, last)) {}
+Flatten::Flatten(std::int64_t first, std::int64_t last) : Func(with(flatten, first, last)) {}
 MaxPool1d::MaxPool1d(const Shape& window, const PoolOptions& options)
     : Func(with(max_pool1d, window, options)) {}
 MaxPool2d::MaxPool2d(const Shape& window, const PoolOptions& options)

@@ -82,7 +82,7 @@ VarBuilder VarBuilder::from_varmap(const VarMap& map, DType dtype, std::string_v
 }
 
 VarBuilder VarBuilder::from_safetensors(const std::string& path, DType dtype,
-                                        std::string_view backend, ArchiveOptions options) {
+                                        std::string_view backend, const ArchiveOptions& options) {
   const VarMap map;
   map.contents_->file.emplace(path, options);
   map.contents_->path = path;

@@ -43,9 +43,10 @@ void follow(const Tensor& parameter, Tensor& buffer) {
 
 }  // namespace
 
-Optimizer::Optimizer(std::string_view name, std::vector<std::string_view> buffer_names,
-                     Settings defaults)
-    : name_(name), buffer_names_(std::move(buffer_names)), defaults_(std::move(defaults)) {}
+Optimizer::Optimizer(std::string name, std::vector<std::string> buffer_names, Settings defaults)
+    : name_(std::move(name)),
+      buffer_names_(std::move(buffer_names)),
+      defaults_(std::move(defaults)) {}
 
 std::vector<Tensor> Optimizer::parameters() const {
   std::vector<Tensor> all;
@@ -147,7 +148,7 @@ nn::StateDict Optimizer::state_dict(const nn::StateDict& model) const {
   for (std::size_t k = 0; k < states_.size(); ++k) {
     entries.push_back({prefixes[k] + "step", array(states_[k].steps, int64)});
     for (std::size_t n = 0; n < states_[k].buffers.size(); ++n) {
-      entries.push_back({prefixes[k] + std::string(buffer_names_[n]), states_[k].buffers[n]});
+      entries.push_back({prefixes[k] + buffer_names_[n], states_[k].buffers[n]});
     }
   }
   return entries;
@@ -175,7 +176,7 @@ void Optimizer::load_state_dict(const nn::StateDict& source, const nn::StateDict
   for (std::size_t k = 0; k < all.size(); ++k) {
     targets.push_back({prefixes[k] + "step", zeros({}, int64)});
     for (const std::string_view buffer : buffer_names_) {
-      if (given.contains(prefixes[k] + std::string(buffer_names_.front()))) {
+      if (given.contains(prefixes[k] + buffer_names_.front())) {
         const auto scope = no_grad();
         states[k].buffers.push_back(empty_like(all[k]));
         targets.push_back({prefixes[k] + std::string(buffer), states[k].buffers.back()});

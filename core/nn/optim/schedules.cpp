@@ -21,8 +21,8 @@ void check_schedule(std::string_view name, const Settings& settings) {
 
 }  // namespace
 
-Schedule::Schedule(std::string_view name, Optimizer& optimizer, Settings settings)
-    : name_(name), optimizer_(&optimizer), settings_(std::move(settings)) {
+Schedule::Schedule(std::string name, Optimizer& optimizer, Settings settings)
+    : name_(std::move(name)), optimizer_(&optimizer), settings_(std::move(settings)) {
   settings_["last_epoch"] = 0;
   check_schedule(name_, settings_);
   note_initial_rates();

@@ -1,4 +1,4 @@
-// Functions about NaN, infinities, closeness and complex parts.
+// Functions about NaN, infinities, options and complex parts.
 #include <tenon/elementwise.hpp>
 #include <tenon/math.hpp>
 #include <tenon/reductions.hpp>
@@ -47,20 +47,19 @@ Tensor nan_to_num(Operand x, double nan, std::optional<double> posinf,
                            : replaced(as_dtype(x, dtype));
 }
 
-Tensor isclose(Operand x, Operand y, const Closeness& closeness) {
+Tensor isclose(Operand x, Operand y, const CloseOptions& options) {
   const Composing call("isclose", {x, y});
   const bool y_is_exact = y.tensor() != nullptr && !is_inexact(y.tensor()->dtype());
   const DType dtype = promote_types(dtype_of_all(x, y, 1.0), y_is_exact ? float64 : boolean);
   const Tensor a = as_dtype(x, dtype);
   const Tensor b = as_dtype(y, dtype);
-  Tensor close =
-      ((abs(a - b) <= closeness.atol + (closeness.rtol * abs(b))) & isfinite(b)) | (a == b);
-  return closeness.equal_nan ? std::move(close) | (isnan(a) & isnan(b)) : close;
+  Tensor close = ((abs(a - b) <= options.atol + (options.rtol * abs(b))) & isfinite(b)) | (a == b);
+  return options.equal_nan ? std::move(close) | (isnan(a) & isnan(b)) : close;
 }
 
-bool allclose(Operand x, Operand y, const Closeness& closeness) {
+bool allclose(Operand x, Operand y, const CloseOptions& options) {
   const Composing call("allclose", {x, y});
-  return all(isclose(x, y, closeness)).item<bool>();
+  return all(isclose(x, y, options)).item<bool>();
 }
 
 Tensor angle(Operand z, bool degrees) {

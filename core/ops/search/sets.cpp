@@ -36,12 +36,13 @@ Tensor order_of_items(const Request& request, const Tensor& items) {
 }
 
 /// Of a vector's elements, or a matrix's rows.
-Unique distinct_items(const Request& request, const Tensor& items, const UniqueOptions& options) {
+UniqueResult distinct_items(const Request& request, const Tensor& items,
+                            const UniqueOptions& options) {
   const bool needs_order = options.indices || options.inverse || items.rank() == 2;
   const Tensor order = needs_order ? order_of_items(request, items) : Tensor();
   const Tensor sorted = needs_order ? take(items, order, 0) : sort(items);
   const Tensor is_first = starts_of_runs(sorted, options.equal_nan);
-  Unique result;
+  UniqueResult result;
   if (!needs_order && !options.counts) {
     result.values = sorted[is_first];
     return result;
@@ -93,18 +94,18 @@ Tensor found_among(const Request& request, const Tensor& x, const Tensor& candid
 }  // namespace
 }  // namespace core
 
-Unique unique(const Tensor& x, const UniqueOptions& options) {
+UniqueResult unique(const Tensor& x, const UniqueOptions& options) {
   const core::Request request = core::make_request("unique", TENON_SLOT_SORT, {&x});
   const core::Composite parts(request);
   const int axis = options.axis ? core::checked_axis("unique", *options.axis, x.rank()) : 0;
   if (!options.axis || x.rank() == 1) {
-    Unique result = core::distinct_items(request, core::as_vector(x), options);
+    UniqueResult result = core::distinct_items(request, core::as_vector(x), options);
     result.inverse = options.inverse ? reshape(result.inverse, x.shape()) : Tensor();
     return result;
   }
   const Tensor slices = moveaxis(x, axis, 0);
   const Shape each = core::part_of(slices.shape(), 1, x.rank());
-  Unique result =
+  UniqueResult result =
       core::distinct_items(request, reshape(slices, {x.size(axis), core::count(each)}), options);
   result.values =
       moveaxis(reshape(result.values, core::joined({result.values.size(0)}, each)), 0, axis);

@@ -12,8 +12,8 @@ namespace {
 
 /// These transforms go through real ones of the other direction.
 FftOptions reversed_norm(FftOptions options) {
-  if (options.norm != Norm::ortho) {
-    options.norm = options.norm == Norm::forward ? Norm::backward : Norm::forward;
+  if (options.norm != FftNorm::ortho) {
+    options.norm = options.norm == FftNorm::forward ? FftNorm::backward : FftNorm::forward;
   }
   return options;
 }

@@ -153,8 +153,8 @@ Tensor tally_on_host(const Composing& call, const Tensor& bins, std::int64_t cou
 using core::Binning;
 using core::Composing;
 
-Histogram histogram(const Tensor& x, const Bins& bins, const std::optional<Tensor>& weights,
-                    bool density) {
+HistogramResult histogram(const Tensor& x, const Bins& bins, const std::optional<Tensor>& weights,
+                          bool density) {
   const Composing call("histogram", TENON_SLOT_SCATTER, {&x, core::given(weights)});
   core::check_weights(call, x, weights);
   const Tensor line = core::as_vector(x.detach());
@@ -168,8 +168,9 @@ Histogram histogram(const Tensor& x, const Bins& bins, const std::optional<Tenso
   return {weights ? asarray(counts, weights->dtype()) : counts, binning.edges()};
 }
 
-Histogram2d histogram2d(const Tensor& x, const Tensor& y, const Bins& x_bins, const Bins& y_bins,
-                        const std::optional<Tensor>& weights, bool density) {
+Histogram2dResult histogram2d(const Tensor& x, const Tensor& y, const Bins& x_bins,
+                              const Bins& y_bins, const std::optional<Tensor>& weights,
+                              bool density) {
   const Composing call("histogram2d", TENON_SLOT_SCATTER, {&x, &y, core::given(weights)});
   if (x.rank() != 1 || x.shape() != y.shape()) {
     core::fail<ShapeError>("{}: expected two vectors of one length, got shapes {} and {}",

@@ -86,8 +86,8 @@ Tensor cumulative_prod(const Tensor& x, std::optional<std::int64_t> axis,
   return core::running_total("cumulative_prod", false, x, axis, dtype, include_initial);
 }
 
-Average average(const Tensor& x, const Axes& axes, const std::optional<Tensor>& weights,
-                bool keepdims) {
+AverageResult average(const Tensor& x, const Axes& axes, const std::optional<Tensor>& weights,
+                      bool keepdims) {
   const Composing call("average", TENON_SLOT_REDUCE, {&x, core::given(weights)});
   if (!weights) {
     const Tensor result = mean(x, axes, keepdims);

@@ -7,12 +7,12 @@ namespace tenon::functions {
 namespace {
 
 template <Tensor (*Transform)(const Tensor&, const FftOptions&)>
-Tensor along_one(const Tensor& x, MaybeInt n, Int axis, Norm norm) {
+Tensor along_one(const Tensor& x, MaybeInt n, Int axis, FftNorm norm) {
   return Transform(x, {n, axis, norm});
 }
 
 template <auto Transform>
-Tensor along_several(const Tensor& x, std::optional<Shape> shape, const Axes& axes, Norm norm) {
+Tensor along_several(const Tensor& x, std::optional<Shape> shape, const Axes& axes, FftNorm norm) {
   return Transform(x, {std::move(shape), axes, norm});
 }
 

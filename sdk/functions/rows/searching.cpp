@@ -28,7 +28,7 @@ Tensor places_in_sorted(const Tensor& sorted, const Tensor& values, std::string_
 }
 
 /// Those that were asked for.
-std::vector<Tensor> members_of(const Unique& found) {
+std::vector<Tensor> members_of(const UniqueResult& found) {
   std::vector<Tensor> members{found.values, found.indices, found.inverse, found.counts};
   std::erase_if(members, [](const Tensor& member) { return !member.defined(); });
   return members;
@@ -45,7 +45,7 @@ void add_sets(Table& table) {
       "axis=None, *, equal_nan=True)",
       "The distinct elements or slices, sorted, with whatever else is asked for.",
       [](const Tensor& x, bool indices, bool inverse, bool counts, MaybeInt axis, bool equal_nan) {
-        const Unique found = unique(x, {indices, inverse, counts, equal_nan, axis});
+        const UniqueResult found = unique(x, {indices, inverse, counts, equal_nan, axis});
         return indices || inverse || counts ? value_of(members_of(found)) : value_of(found.values);
       });
   table.add("unique_all(x) -> UniqueAllResult(values, indices, inverse_indices, counts)",

@@ -21,7 +21,7 @@ Tensor by_method(const Tensor& x, Operand q, const Axes& axes, std::string_view 
 
 Value weighted_mean(const Tensor& x, const Axes& axes, const MaybeTensor& weights, bool returned,
                     bool keepdims) {
-  const Average result = average(x, axes, weights, keepdims);
+  const AverageResult result = average(x, axes, weights, keepdims);
   return returned ? value_of(std::vector{result.mean, copy(result.total_weight)}) : result.mean;
 }
 
@@ -61,7 +61,8 @@ Bins bins_from(Value given, Value& range) {
 
 std::vector<Tensor> counts_of_one(const Tensor& x, Value& bins, Value& range,
                                   std::optional<bool> density, const MaybeTensor& weights) {
-  const Histogram result = histogram(x, bins_from(bins, range), weights, density.value_or(false));
+  const HistogramResult result =
+      histogram(x, bins_from(bins, range), weights, density.value_or(false));
   return {result.counts, result.edges};
 }
 
@@ -75,7 +76,7 @@ std::vector<Tensor> counts_of_two(const Tensor& x, const Tensor& y, Value& bins,
     return bins_from(is_pair ? items_of(bins)[axis] : bins,
                      range.is_none() ? range : pair_in(range)[axis]);
   };
-  const Histogram2d result =
+  const Histogram2dResult result =
       histogram2d(x, y, bins_along(0), bins_along(1), weights, density.value_or(false));
   return {result.counts, result.x_edges, result.y_edges};
 }

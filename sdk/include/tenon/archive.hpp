@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <tenon/spare.hpp>
 #include <tenon/tensor.hpp>
 #include <vector>
 
@@ -28,13 +29,14 @@ struct ArchiveOptions {
   /// Whether large .safetensors tensors are mapped, and read from the disk as they are used. Turn
   /// it off if another program may overwrite or shorten the file while they live.
   bool mapped = true;
+  Spare spare = {};
 };
 
 /// An open .npz or .safetensors file, which its content tells apart. Opening reads only the index.
 /// Copies share the file, and any threads may use them.
 class TENON_API Archive {
  public:
-  explicit Archive(const std::string& path, ArchiveOptions options = {});
+  explicit Archive(const std::string& path, const ArchiveOptions& options = {});
   // No moves, so that there is no empty state.
   Archive(const Archive&) = default;
   Archive& operator=(const Archive&) = default;

@@ -3,6 +3,7 @@
 
 #include <tenon/export.h>
 
+#include <concepts>
 #include <optional>
 #include <tenon/tensor.hpp>
 #include <vector>
@@ -33,5 +34,9 @@ TENON_API Tensor take_along_axis(const Tensor& x, const Tensor& indices, std::in
 TENON_API Tensor sort(const Tensor& x, std::int64_t axis = -1, bool descending = false);
 /// The int64 positions that sort x.
 TENON_API Tensor argsort(const Tensor& x, std::int64_t axis = -1, bool descending = false);
+
+// `sort(x, true)` would sort along axis 1.
+void sort(const Tensor& x, std::same_as<bool> auto descending) = delete;
+void argsort(const Tensor& x, std::same_as<bool> auto descending) = delete;
 
 }  // namespace tenon

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <functional>
 #include <string_view>
+#include <tenon/spare.hpp>
 #include <tenon/tensor.hpp>
 #include <vector>
 
@@ -42,13 +43,14 @@ namespace autograd {
 
 struct GradOptions {
   /// The gradient of each output. It may be left out, or hold nothing, for one real number.
-  std::vector<Tensor> grad_outputs = {};  // NOLINT(readability-redundant-member-init)
+  std::vector<Tensor> grad_outputs = {};
   /// Keeps the saved tensors for another pass.
   bool retain_graph = false;
   /// Records the pass, so that its results can be differentiated. Implies `retain_graph`.
   bool create_graph = false;
   /// For an input that no output depends on, gives a tensor that holds nothing instead of an error.
   bool allow_unused = false;
+  Spare spare = {};
 };
 
 /// The gradient of the outputs with respect to each input, which need not be a leaf. No tensor's

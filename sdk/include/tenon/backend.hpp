@@ -76,7 +76,7 @@ class TENON_API Backend {
   [[nodiscard]] Tensor mean(const Tensor& x, const Axes& axes = {}) const;
 
   [[nodiscard]] Tensor fft(const Tensor& x, std::int64_t axis = -1,
-                           Norm norm = Norm::backward) const;
+                           FftNorm norm = FftNorm::backward) const;
   [[nodiscard]] Tensor fftfreq(std::int64_t n, double spacing = 1) const;
 
   /// As `Tensor::to_backend`, to a device such as "cpu" or "cuda:1"; by default this backend's own.

@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tenon/spare.hpp>
 #include <vector>
 
 namespace tenon {
@@ -19,9 +20,10 @@ enum class LogLevel { debug, info, warning, error };
 
 /// One value in force, for `tenon config`.
 struct Setting {
-  std::string key;     ///< Such as "routing.on_fallback".
-  std::string value;   ///< As JSON.
-  std::string origin;  ///< "default", "FILE:LINE", "environment NAME", "code", ...
+  std::string key = {};     ///< Such as "routing.on_fallback".
+  std::string value = {};   ///< As JSON.
+  std::string origin = {};  ///< "default", "FILE:LINE", "environment NAME", "code", ...
+  Spare spare = {};
 };
 
 /// `Config{}` is the defaults and reads nothing. Fields that code sets after `load` take
@@ -41,13 +43,14 @@ struct TENON_API Config {
   [[nodiscard]] std::vector<Setting> settings() const;
 
   // plugins
-  std::vector<std::string> plugin_paths;  ///< Folders or files, before the install's own folder.
-  bool builtin_plugin_folder = true;      ///< Whether that one is searched.
+  std::vector<std::string> plugin_paths =
+      {};                             ///< Folders or files, before the install's own folder.
+  bool builtin_plugin_folder = true;  ///< Whether that one is searched.
   bool probe = true;
   std::string backend = "auto";
   /// Each value's text, with a list or mapping as JSON. They go to the named backend, or under
   /// `auto` to all; `threads` always goes to all.
-  std::map<std::string, std::string> params;
+  std::map<std::string, std::string> params = {};
 
   // routing
   std::string preferred_backend = "auto";
@@ -55,37 +58,38 @@ struct TENON_API Config {
   FallbackPolicy on_fallback = FallbackPolicy::warn;
   std::int64_t small_tensor_threshold = 10'000;
   std::int64_t large_tensor_threshold = 1'000'000;
-  std::map<std::string, std::string> operations;
+  std::map<std::string, std::string> operations = {};
   bool fusion = true;
 
   /// Tables that are linked into the program, and live as long as it. They come before any file.
-  std::vector<const tenon_plugin*> linked_plugins;
+  std::vector<const tenon_plugin*> linked_plugins = {};
   /// For a shipped product: only `linked_plugins` and `plugin_paths` are loaded, with no trial in a
   /// child process, nothing is cached, and without a `log` nothing is printed. Start from
   /// `Config{}` or `parse`, which read no environment.
   bool sealed = false;
 
   /// The embedder's own streams, by device ("cuda:0"), which those devices then work on.
-  std::map<std::string, void*> native_queues;
+  std::map<std::string, void*> native_queues = {};
 
   /// Logs, at level `info`, where each op ran and why. `load` sets it from TENON_LOG=routing.
   bool log_routing = false;
   /// A timeline for Perfetto is written here. `load` sets it from TENON_TRACE.
-  std::string trace_file;
+  std::string trace_file = {};
 
   /// Where plugins and the loader may keep files. Empty: nothing is written.
-  std::string cache_dir;
+  std::string cache_dir = {};
   /// Receives every message, from any thread, and may not call Tenon. Unset: warnings and errors go
   /// to standard error.
-  std::function<void(LogLevel, std::string_view)> log;
+  std::function<void(LogLevel, std::string_view)> log = {};
 
   /// The file that was read, if any.
-  std::string file;
+  std::string file = {};
   /// What was passed over in it. A runtime logs these as warnings.
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings = {};
   /// What `load`, `parse` and `set` have set, by key. A field that no longer matches came from
   /// code.
-  std::map<std::string, Setting> origins;
+  std::map<std::string, Setting> origins = {};
+  Spare spare = {};
 };
 
 }  // namespace tenon

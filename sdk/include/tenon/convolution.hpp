@@ -13,6 +13,7 @@
 
 #include <tenon/export.h>
 
+#include <tenon/spare.hpp>
 #include <tenon/tensor.hpp>
 
 namespace tenon {
@@ -26,6 +27,7 @@ struct ConvolutionOptions {
   /// Channels and filters are cut into this many runs, and each run of filters sees only its own.
   std::int64_t groups = 1;
   Shape padding_after = {};
+  Spare spare = {};
 };
 
 /// The response, at every position where the filters lie within the padded signal.

@@ -8,6 +8,7 @@
 
 #include <functional>
 #include <optional>
+#include <tenon/spare.hpp>
 #include <tenon/tensor.hpp>
 #include <vector>
 
@@ -38,10 +39,12 @@ Tensor from_vec(const std::vector<T>& values, const Shape& shape = {-1}) {
 struct Memory {
   void* data = nullptr;  ///< The first element, aligned to its size (a complex one to its part's).
   DType dtype = float64;
-  Shape shape;
-  std::optional<Shape> strides;  ///< In elements. Row-major if left out.
+  Shape shape = {};
+  std::optional<Shape> strides = {};  ///< In elements. Row-major if left out.
   bool writable = true;
-  std::function<void()> release;  ///< Called once no tensor uses it; never if `asarray` throws.
+  std::function<void()> release =
+      {};  ///< Called once no tensor uses it; never if `asarray` throws.
+  Spare spare = {};
 };
 
 /// A tensor on the caller's memory, without a copy. Changes on either side show on the other, so

@@ -9,6 +9,7 @@
 
 #include <optional>
 #include <tenon/random.hpp>
+#include <tenon/spare.hpp>
 #include <tenon/tensor.hpp>
 
 namespace tenon {
@@ -40,6 +41,7 @@ struct ChoiceOptions {
   bool replace = true;
   /// A probability for each. By default they are equal.
   std::optional<Tensor> p = {};
+  Spare spare = {};
 };
 
 /// Integers below `count`, as int64. `take` turns them into elements of a tensor.

@@ -7,19 +7,21 @@
 #include <tenon/export.h>
 
 #include <optional>
+#include <tenon/spare.hpp>
 #include <tenon/tensor.hpp>
 
 namespace tenon {
 
 /// Which direction is divided by n; `ortho` divides both by its root.
-enum class Norm { backward, ortho, forward };
+enum class FftNorm { backward, ortho, forward };
 
 struct FftOptions {
   /// The signal's length; the input is cut or padded with zeros to fit. By default the input's
   /// length, and for irfft 2 (bins - 1).
   std::optional<std::int64_t> n = {};
   std::int64_t axis = -1;
-  Norm norm = Norm::backward;
+  FftNorm norm = FftNorm::backward;
+  Spare spare = {};
 };
 
 TENON_API Tensor fft(const Tensor& x, const FftOptions& options = {});
@@ -43,7 +45,8 @@ struct FftnOptions {
   std::optional<Shape> shape = {};
   /// By default all, or the last `shape->size()`. The last one is the real transform's.
   Axes axes = {};
-  Norm norm = Norm::backward;
+  FftNorm norm = FftNorm::backward;
+  Spare spare = {};
 };
 
 TENON_API Tensor fftn(const Tensor& x, const FftnOptions& options = {});

@@ -5,6 +5,7 @@
 #include <tenon/export.h>
 
 #include <optional>
+#include <tenon/spare.hpp>
 #include <tenon/tensor.hpp>
 #include <utility>
 
@@ -15,16 +16,17 @@ namespace tenon {
 TENON_API Tensor nan_to_num(Operand x, double nan = 0, std::optional<double> posinf = {},
                             std::optional<double> neginf = {});
 
-struct Closeness {
+struct CloseOptions {
   double rtol = 1e-5;
   double atol = 1e-8;
   bool equal_nan = false;
+  Spare spare = {};
 };
 
 /// Whether |x - y| <= atol + rtol |y|. An infinity is close only to itself.
-TENON_API Tensor isclose(Operand x, Operand y, const Closeness& closeness = {});
+TENON_API Tensor isclose(Operand x, Operand y, const CloseOptions& options = {});
 /// Whether all are. It waits for the answer.
-TENON_API bool allclose(Operand x, Operand y, const Closeness& closeness = {});
+TENON_API bool allclose(Operand x, Operand y, const CloseOptions& options = {});
 
 /// The angle from the positive real axis, in radians unless `degrees`.
 TENON_API Tensor angle(Operand z, bool degrees = false);

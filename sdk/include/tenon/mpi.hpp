@@ -18,6 +18,7 @@
 #include <tenon/error.hpp>
 #include <tenon/nn/module.hpp>
 #include <tenon/sharing.hpp>
+#include <tenon/spare.hpp>
 #include <tenon/tensor.hpp>
 #include <type_traits>
 #include <vector>
@@ -58,6 +59,7 @@ struct GradientOptions {
   double weight = 1;
   /// Gradients travel together, up to this size. A larger one travels alone.
   std::int64_t bucket_bytes = std::int64_t{25} << 20U;
+  Spare spare = {};
 };
 
 /// A shared handle to a group of ranks, for one thread at a time.

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <tenon/nn/module.hpp>
+#include <tenon/spare.hpp>
 #include <vector>
 
 namespace tenon::optim {
@@ -58,8 +59,7 @@ class TENON_API Optimizer {
     std::vector<Tensor> buffers;  ///< None, or one for each of `buffer_names`.
   };
 
-  /// `name` and `buffer_names` last for ever.
-  Optimizer(std::string_view name, std::vector<std::string_view> buffer_names, Settings defaults);
+  Optimizer(std::string name, std::vector<std::string> buffer_names, Settings defaults);
   /// Throws for settings that do not go together.
   virtual void check(const Settings& settings) const = 0;
   /// Runs without recording.
@@ -70,11 +70,12 @@ class TENON_API Optimizer {
   [[nodiscard]] Settings changed(Settings settings, const Settings& changes) const;
   [[nodiscard]] std::vector<Tensor> parameters() const;
 
-  std::string_view name_;
-  std::vector<std::string_view> buffer_names_;
+  std::string name_;
+  std::vector<std::string> buffer_names_;
   Settings defaults_;
   std::vector<Group> groups_;
   std::vector<State> states_;  ///< Of all groups' parameters, in order.
+  Spare spare_;
 };
 
 struct SGDOptions {
@@ -83,6 +84,7 @@ struct SGDOptions {
   double dampening = 0;
   double weight_decay = 0;
   bool nesterov = false;
+  Spare spare = {};
 };
 
 class TENON_API SGD : public Optimizer {
@@ -101,7 +103,8 @@ struct AdamOptions {
   double beta2 = 0.999;
   double eps = 1e-8;
   /// By default 0 for Adam, and 0.01 for AdamW.
-  std::optional<double> weight_decay;
+  std::optional<double> weight_decay = {};
+  Spare spare = {};
 };
 
 /// With bias correction. Weight decay is added to the gradient.
@@ -152,8 +155,8 @@ class TENON_API Schedule {
   void load_state_dict(const nn::StateDict& source);
 
  protected:
-  /// Notes each group's rate as its "initial_lr", unless it has one. `name` lasts for ever.
-  Schedule(std::string_view name, Optimizer& optimizer, Settings settings);
+  /// Notes each group's rate as its "initial_lr", unless it has one.
+  Schedule(std::string name, Optimizer& optimizer, Settings settings);
   [[nodiscard]] const Settings& settings() const { return settings_; }
   /// A group's rate in the epoch that has just begun.
   [[nodiscard]] virtual double rate(double initial, double previous) const = 0;
@@ -161,9 +164,10 @@ class TENON_API Schedule {
  private:
   void note_initial_rates();
 
-  std::string_view name_;
+  std::string name_;
   Optimizer* optimizer_;
   Settings settings_;
+  Spare spare_;
 };
 
 /// Multiplies the rate by `gamma` every `step_size` epochs.
@@ -197,10 +201,11 @@ struct ModelState {
 
 /// The parts of a run: `{.model = net, .optimizer = &adam, .generators = {{"shuffle", &order}}}`.
 struct Training {
-  ModelState model;
+  ModelState model = {};
   Optimizer* optimizer = nullptr;
   Schedule* schedule = nullptr;
-  std::map<std::string, Generator*> generators;
+  std::map<std::string, Generator*> generators = {};
+  Spare spare = {};
 };
 
 /// Writes one .safetensors file, which appears whole or not at all. docs/nn.md has the format.

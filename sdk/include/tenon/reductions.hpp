@@ -1,7 +1,7 @@
 // Reductions and running totals: `sum(x)`, `sum(x, 0)`, `sum(x, {0, 2}, true)`.
 //
 // `keepdims` leaves the reduced axes in place with length 1. An axis out of range, or given twice,
-// is an IndexError.
+// is an AxisError.
 #pragma once
 
 #include <tenon/export.h>

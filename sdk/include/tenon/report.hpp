@@ -8,6 +8,7 @@
 #include <string>
 #include <tenon/dtype.hpp>
 #include <tenon/shape.hpp>
+#include <tenon/spare.hpp>
 #include <vector>
 
 namespace tenon {
@@ -23,11 +24,13 @@ struct Capabilities {
   bool software = false;
   std::vector<DType> dtypes;
   std::string json;
+  Spare spare = {};
 };
 
 struct DeviceInfo {
   std::string name;
   Capabilities capabilities;
+  Spare spare = {};
 };
 
 enum class PluginStatus {
@@ -52,6 +55,7 @@ struct PluginInfo {
   std::string reason;
   std::vector<DeviceInfo> devices;
   std::vector<std::string> named_ops;
+  Spare spare = {};
 };
 
 /// One kernel call.
@@ -72,6 +76,7 @@ struct CallRecord {
   std::string reason;  ///< The rule that chose the backend.
   std::vector<Passed> passed;
   bool fallback = false;
+  Spare spare = {};
 };
 
 struct BackendStats {
@@ -92,6 +97,7 @@ struct BackendStats {
   std::int64_t compilations = 0;        ///< Kernels that no cache had.
   /// `calls`, by the plugin's kernel that served them: "map", "fft", "eigh", ...
   std::map<std::string, std::int64_t> kernels;
+  Spare spare = {};
 };
 
 struct FallbackStats {
@@ -99,12 +105,14 @@ struct FallbackStats {
   std::string backend;  ///< Where it ran.
   std::string reason;
   std::int64_t count = 0;
+  Spare spare = {};
 };
 
 struct Stats {
   /// Every loaded backend, by name.
   std::map<std::string, BackendStats> backends;
   std::vector<FallbackStats> fallbacks;
+  Spare spare = {};
 };
 
 /// As JSON objects, whose keys are the names of the fields. The first is {"plugins": [...]}.

@@ -1,11 +1,12 @@
-// Cheap questions about where a tensor is, for bindings that let other threads run during a wait.
+// Cheap questions about where a tensor is, for the Python module, which lets other threads run
+// during a wait. They are no part of the API.
 #pragma once
 
 #include <tenon/export.h>
 
 #include <tenon/tensor.hpp>
 
-namespace tenon {
+namespace tenon::detail {
 
 /// Whether `x.device()` is "cpu".
 TENON_API bool is_for_cpu(const Tensor& x);
@@ -14,4 +15,4 @@ TENON_API bool is_for_cpu(const Tensor& x);
 /// no deferred work waits to read it.
 TENON_API bool is_at_hand(const Tensor& x);
 
-}  // namespace tenon
+}  // namespace tenon::detail

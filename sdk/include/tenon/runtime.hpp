@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tenon/export.h>
+#include <tenon/version.h>
 
 #include <functional>
 #include <memory>
@@ -26,6 +27,9 @@ struct Scope {
   bool binding = false;  ///< The device overrules what the operands are tied to, and ties results.
 };
 }  // namespace core
+
+/// Of the library that is running, such as "1.0.0". version.h has that of the headers.
+TENON_API const char* version() noexcept;
 
 /// A shared handle. Runtimes with different configurations coexist, and any thread may call any.
 /// A call runs in its tensors' runtime; mixing two in one call is a ValueError.

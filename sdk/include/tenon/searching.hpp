@@ -6,6 +6,7 @@
 #include <tenon/export.h>
 
 #include <optional>
+#include <tenon/spare.hpp>
 #include <tenon/tensor.hpp>
 #include <vector>
 
@@ -51,15 +52,16 @@ TENON_API Tensor argpartition(const Tensor& x, const Shape& kth, std::int64_t ax
 TENON_API Tensor isin(const Tensor& x, const Tensor& candidates, bool invert = false);
 
 struct UniqueOptions {
-  bool indices = false;  ///< These three ask for the members of Unique.
+  bool indices = false;  ///< These three ask for the members of UniqueResult.
   bool inverse = false;
   bool counts = false;
-  bool equal_nan = true;             ///< All NaNs are one value. Not so in slices.
-  std::optional<std::int64_t> axis;  ///< Compares the slices along it, not the elements.
+  bool equal_nan = true;                  ///< All NaNs are one value. Not so in slices.
+  std::optional<std::int64_t> axis = {};  ///< Compares the slices along it, not the elements.
+  Spare spare = {};
 };
 
 /// A member that was not asked for holds nothing.
-struct Unique {
+struct UniqueResult {
   Tensor values;   ///< Sorted.
   Tensor indices;  ///< Where each first occurs.
   Tensor inverse;  ///< For each element or slice of x, its place among the values.
@@ -67,6 +69,6 @@ struct Unique {
 };
 
 /// The distinct elements: `unique(x).values`, `unique(x, {.counts = true})`.
-TENON_API Unique unique(const Tensor& x, const UniqueOptions& options = {});
+TENON_API UniqueResult unique(const Tensor& x, const UniqueOptions& options = {});
 
 }  // namespace tenon

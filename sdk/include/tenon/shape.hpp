@@ -21,14 +21,25 @@ namespace tenon {
 template <class T>
 concept Whole = std::is_integral_v<T> && !std::is_same_v<T, bool>;
 
+/// An item of a list in braces, of any integer type: `{values.size(), 3}`.
+struct Integer {
+  template <Whole T>
+  constexpr Integer(T whole) : value(static_cast<std::int64_t>(whole)) {}
+
+  std::int64_t value;
+};
+
 /// A list of 64-bit integers that needs no heap for the ranks in common use.
 class TENON_API Shape {
  public:
   using value_type = std::int64_t;
 
   Shape() = default;
-  Shape(std::initializer_list<std::int64_t> values)
-      : Shape(std::span(values.begin(), values.end())) {}
+  Shape(std::initializer_list<Integer> items) {
+    for (const Integer item : items) {
+      push_back(item.value);
+    }
+  }
   Shape(const std::vector<std::int64_t>& values) : Shape(std::span(values)) {}
   explicit Shape(std::span<const std::int64_t> values) {
     for (const std::int64_t value : values) {
@@ -104,8 +115,8 @@ class Axes {
  public:
   Axes() = default;
   template <Whole T>
-  Axes(T axis) : list_(Shape{static_cast<std::int64_t>(axis)}) {}
-  Axes(std::initializer_list<std::int64_t> axes) : list_(Shape(axes)) {}
+  Axes(T axis) : list_(Shape{axis}) {}
+  Axes(std::initializer_list<Integer> axes) : list_(Shape(axes)) {}
   Axes(const Shape& axes) : list_(axes) {}
 
   /// Empty for the default.

@@ -4,6 +4,7 @@
 #include <tenon/export.h>
 
 #include <optional>
+#include <tenon/spare.hpp>
 #include <tenon/tensor.hpp>
 
 namespace tenon {
@@ -38,6 +39,7 @@ struct InterpOptions {
   std::optional<Scalar> right = {};
   /// Instead of those: the function repeats, and the points may be in any order.
   std::optional<double> period = {};
+  Spare spare = {};
 };
 
 /// At each real x, the value of the straight lines through the points (xp, fp), whose xp rise.
@@ -67,6 +69,7 @@ struct UnwrapOptions {
   std::optional<double> discont = {};
   std::int64_t axis = -1;
   Scalar period = 6.283185307179586;
+  Spare spare = {};
 };
 
 /// With whole periods added, so that neighbours differ by at most half a period.

@@ -6,6 +6,7 @@
 #include <tenon/export.h>
 
 #include <optional>
+#include <tenon/spare.hpp>
 #include <tenon/tensor.hpp>
 #include <utility>
 
@@ -51,15 +52,15 @@ TENON_API Tensor cumulative_sum(const Tensor& x, std::optional<std::int64_t> axi
 TENON_API Tensor cumulative_prod(const Tensor& x, std::optional<std::int64_t> axis = {},
                                  std::optional<DType> dtype = {}, bool include_initial = false);
 
-struct Average {
+struct AverageResult {
   Tensor mean;
   Tensor total_weight;  ///< In the mean's shape. Read-only.
 };
 
 /// The weighted mean. Weights have x's shape, or that of `axes` in their order. Where they add up
 /// to 0, the mean is not finite.
-TENON_API Average average(const Tensor& x, const Axes& axes = {},
-                          const std::optional<Tensor>& weights = {}, bool keepdims = false);
+TENON_API AverageResult average(const Tensor& x, const Axes& axes = {},
+                                const std::optional<Tensor>& weights = {}, bool keepdims = false);
 
 struct CovOptions {
   /// Further variables.
@@ -73,6 +74,7 @@ struct CovOptions {
   std::optional<Tensor> aweights = {};
   /// By default at least float64.
   std::optional<DType> dtype = {};
+  Spare spare = {};
 };
 
 /// The covariance matrix of a vector or a matrix of observations; 0-d for one variable. Throws
@@ -88,14 +90,15 @@ struct Bins {
   std::optional<std::pair<double, double>> range = {};
   /// Instead of those: a vector that never falls.
   std::optional<Tensor> edges = {};
+  Spare spare = {};
 };
 
-struct Histogram {
+struct HistogramResult {
   Tensor counts;
   Tensor edges;
 };
 
-struct Histogram2d {
+struct Histogram2dResult {
   Tensor counts;
   Tensor x_edges;
   Tensor y_edges;
@@ -104,12 +107,14 @@ struct Histogram2d {
 /// How many of x's real elements lie in each bin, as int64; or their total weight, in the weights'
 /// dtype. A `density` integrates to 1. Throws ValueError for bins that cannot be, such as those
 /// over the range of data with a NaN, and ShapeError for weights of another shape.
-TENON_API Histogram histogram(const Tensor& x, const Bins& bins = {},
-                              const std::optional<Tensor>& weights = {}, bool density = false);
+TENON_API HistogramResult histogram(const Tensor& x, const Bins& bins = {},
+                                    const std::optional<Tensor>& weights = {},
+                                    bool density = false);
 /// The same for pairs from two vectors. The counts are float64, with a row for each of x's bins.
-TENON_API Histogram2d histogram2d(const Tensor& x, const Tensor& y, const Bins& x_bins = {},
-                                  const Bins& y_bins = {},
-                                  const std::optional<Tensor>& weights = {}, bool density = false);
+TENON_API Histogram2dResult histogram2d(const Tensor& x, const Tensor& y, const Bins& x_bins = {},
+                                        const Bins& y_bins = {},
+                                        const std::optional<Tensor>& weights = {},
+                                        bool density = false);
 /// How often each of 0, 1, 2, ... occurs in a vector of integers, as int64; or their total weight,
 /// as float64. Throws ValueError for a negative one.
 TENON_API Tensor bincount(const Tensor& x, const std::optional<Tensor>& weights = {},

@@ -19,6 +19,7 @@
 
 #include <tenon/export.h>
 #include <tenon/plugin.h>
+#include <tenon/version.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -44,6 +45,9 @@ enum {
  * the axis of `take`, `put`, `cumsum` or `cumprod`, TENON_NONE flattens the tensor. */
 #define TENON_NONE INT64_MIN
 #define TENON_DEFAULT_DTYPE (-1)
+
+/* Of the library that is running, such as "1.0.0". */
+TENON_API const char* tenon_version(void);
 
 /* The message of this thread's last error. It lives until the next one. */
 TENON_API const char* tenon_last_error(void);

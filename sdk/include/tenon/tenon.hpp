@@ -1,4 +1,4 @@
-// Tenon's whole C++ API.
+// Tenon's C++ API. nn.hpp, optim.hpp and mpi.hpp add neural networks, training and MPI.
 #pragma once
 
 #include <tenon/archive.hpp>
@@ -28,8 +28,10 @@
 #include <tenon/reshaping.hpp>
 #include <tenon/runtime.hpp>
 #include <tenon/searching.hpp>
+#include <tenon/sharing.hpp>
 #include <tenon/signal.hpp>
 #include <tenon/statistics.hpp>
 #include <tenon/tensor.hpp>
+#include <tenon/tune.hpp>
 #include <tenon/views.hpp>
 #include <tenon/writing.hpp>

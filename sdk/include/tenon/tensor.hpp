@@ -131,8 +131,8 @@ class TENON_API Tensor {
 
   [[nodiscard]] bool requires_grad() const;
   /// Makes this a leaf whose `grad` is filled in by `backward`, or stops that. Only a float or
-  /// complex tensor can be one.
-  const Tensor& requires_grad_(bool wanted = true) const;  // NOLINT(readability-identifier-naming)
+  /// complex tensor can be one. Returns this tensor.
+  Tensor requires_grad_(bool wanted = true) const;  // NOLINT(readability-identifier-naming)
   /// False for the result of a recorded op.
   [[nodiscard]] bool is_leaf() const;
   /// The same elements, in the same storage, outside any graph.

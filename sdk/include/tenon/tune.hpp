@@ -9,6 +9,7 @@
 #include <string_view>
 #include <tenon/config.hpp>
 #include <tenon/dtype.hpp>
+#include <tenon/spare.hpp>
 #include <vector>
 
 namespace tenon {
@@ -42,6 +43,7 @@ struct BackendProfile {
   TransferCost to_device;  ///< Both are zero on host memory.
   TransferCost to_host;
   std::vector<Throughput> throughputs;  ///< Without those that it does not run.
+  Spare spare = {};
 };
 
 struct Profile {
@@ -49,13 +51,15 @@ struct Profile {
   std::string machine;
   std::string plugins;
   std::vector<BackendProfile> backends;
+  Spare spare = {};
 };
 
 struct TuneOptions {
   /// Sizes go up to this many elements, or until one call takes 20 ms.
   std::int64_t most_elements = std::int64_t{1} << 24;
   /// Told how much is done, from 0 to 1, and what comes next.
-  std::function<void(double done, std::string_view next)> progress;
+  std::function<void(double done, std::string_view next)> progress = {};
+  Spare spare = {};
 };
 
 /// Times every backend that `auto` can choose, in a runtime of its own, which takes a few seconds

@@ -1,6 +1,6 @@
 // Other ways to look at the same elements. Writing through a view changes the tensor it came from.
 //
-// Axes may be negative, from the end. One out of range, or given twice, is an IndexError.
+// Axes may be negative, from the end. One out of range, or given twice, is an AxisError.
 #pragma once
 
 #include <tenon/export.h>

@@ -26,7 +26,7 @@ TEST_CASE("every BackendBase method runs on the backend that it is called on") {
   CHECK(values(backend.real(z)) == Doubles{3, 0});
   CHECK(values(backend.imag(z)) == Doubles{4, -2});
   CHECK(values(backend.abs(z)) == Doubles{5, 2});
-  CHECK(backend.fft(z, -1, Norm::forward).to_vec<std::complex<double>>() ==
+  CHECK(backend.fft(z, -1, FftNorm::forward).to_vec<std::complex<double>>() ==
         std::vector{1.5 + 1i, 1.5 + 3i});
   CHECK(values(backend.fftfreq(4)) == Doubles{0, 0.25, -0.5, -0.25});
 

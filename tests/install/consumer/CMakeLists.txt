@@ -10,7 +10,7 @@ elseif(REPOSITORY)
   FetchContent_Declare(tenon GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
   FetchContent_MakeAvailable(tenon)
 else()
-  find_package(tenon 0.1 REQUIRED)
+  find_package(tenon 1.0 REQUIRED)
 endif()
 
 add_executable(consumer main.cpp)

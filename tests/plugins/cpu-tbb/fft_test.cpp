@@ -21,7 +21,7 @@ Tensor signal(const Shape& shape, DType dtype) {
 std::vector<Tensor> transforms(const Runtime& runtime, const Shape& shape, int axis, DType dtype) {
   const Use scope = use(runtime);
   const Tensor x = signal(shape, dtype);
-  const FftOptions options{.n = shape[axis], .axis = axis, .norm = Norm::ortho};
+  const FftOptions options{.n = shape[axis], .axis = axis, .norm = FftNorm::ortho};
   return {fft(x, options), ifft(flip(x), options), rfft(real(x).copy(), options),
           rfft(imag(x), options), irfft(x, options)};
 }

@@ -12,7 +12,7 @@ using Transform = Tensor (*)(const Tensor&, const FftOptions&);
 /// The four transforms of signals that lie along `axis` of `shape`.
 void transform_cases(Random& random, const Sink& sink, DType dtype, const Shape& shape, int axis) {
   const FftOptions options{shape[axis], axis,
-                           random.pick({Norm::backward, Norm::ortho, Norm::forward})};
+                           random.pick({FftNorm::backward, FftNorm::ortho, FftNorm::forward})};
   const auto add = [&](const std::string& name, const Input& input, const auto& run) {
     sink({name + " of length " + std::to_string(shape[axis]) + " along " + std::to_string(axis),
           {input},

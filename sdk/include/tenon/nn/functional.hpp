@@ -11,6 +11,7 @@
 #include <optional>
 #include <tenon/convolution.hpp>
 #include <tenon/random.hpp>
+#include <tenon/spare.hpp>
 #include <tenon/tensor.hpp>
 
 namespace tenon::nn {
@@ -74,6 +75,7 @@ struct BatchNormOptions {
   double eps = 1e-5;
   /// The weight of a new batch in the running statistics. With none, all batches weigh the same.
   std::optional<double> momentum = 0.1;
+  Spare spare = {};
 };
 
 /// Normalises each channel of x (n, c, ...). In training, and if there are no running statistics,
@@ -95,6 +97,7 @@ struct PoolOptions {
   bool ceil_mode = false;
   /// Whether an average counts the padding.
   bool count_include_pad = true;
+  Spare spare = {};
 };
 
 /// The gradient goes to the first greatest element of each window.
@@ -111,14 +114,15 @@ TENON_API Tensor adaptive_avg_pool2d(const Tensor& x, const Shape& lengths);
 struct AttentionOptions {
   /// Broadcasts to (..., queries, keys). Floats are added to the scores. Bools are true where a
   /// query may attend.
-  Tensor mask;
+  Tensor mask = {};
   /// Query i attends to keys 0 to i only.
   bool is_causal = false;
   /// By default 1 / sqrt(the queries' width).
-  std::optional<double> scale;
+  std::optional<double> scale = {};
   /// Of the weights. It takes a generator.
   double dropout = 0;
   Generator* generator = nullptr;
+  Spare spare = {};
 };
 
 /// softmax(query key^T * scale + mask) value, for (..., queries, width), (..., keys, width) and
@@ -130,25 +134,27 @@ TENON_API Tensor scaled_dot_product_attention(const Tensor& query, const Tensor&
 /// The parameters of PyTorch's MultiheadAttention. `in_weight` stacks the next three, which take
 /// its place where keys or values have another width than queries.
 struct Projections {
-  Tensor in_weight;
-  Tensor query_weight;
-  Tensor key_weight;
-  Tensor value_weight;
-  Tensor in_bias;
-  Tensor out_weight;
-  Tensor out_bias;
+  Tensor in_weight = {};
+  Tensor query_weight = {};
+  Tensor key_weight = {};
+  Tensor value_weight = {};
+  Tensor in_bias = {};
+  Tensor out_weight = {};
+  Tensor out_bias = {};
+  Spare spare = {};
 };
 
 /// As in PyTorch, and unlike `AttentionOptions::mask`, bools are true where a query may not attend.
 struct MultiheadCall {
   /// (batch, keys).
-  Tensor key_padding_mask;
+  Tensor key_padding_mask = {};
   /// (queries, keys) or (batch * heads, queries, keys).
-  Tensor attn_mask;
+  Tensor attn_mask = {};
   bool is_causal = false;
   bool need_weights = false;
   /// Over the heads.
   bool average_weights = true;
+  Spare spare = {};
 };
 
 struct Heads {
@@ -157,17 +163,18 @@ struct Heads {
   bool batch_first = false;
   double dropout = 0;
   Generator* generator = nullptr;
+  Spare spare = {};
 };
 
-struct Attended {
+struct AttentionResult {
   Tensor output;
   /// If they were asked for: (batch, queries, keys), or (batch, heads, queries, keys).
   Tensor weights;
 };
 
 /// Projects the three, attends in each head, and projects the result. They may lack the batch axis.
-TENON_API Attended multi_head_attention(const Tensor& query, const Tensor& key, const Tensor& value,
-                                        const Projections& projections, const Heads& heads,
-                                        const MultiheadCall& call = {});
+TENON_API AttentionResult multi_head_attention(const Tensor& query, const Tensor& key,
+                                               const Tensor& value, const Projections& projections,
+                                               const Heads& heads, const MultiheadCall& call = {});
 
 }  // namespace tenon::nn

@@ -7,6 +7,7 @@
 #include <functional>
 #include <tenon/nn/functional.hpp>
 #include <tenon/nn/module.hpp>
+#include <tenon/spare.hpp>
 #include <utility>
 
 namespace tenon::nn {
@@ -70,6 +71,7 @@ struct LayerNormConfig {
   /// Whether it has a weight and, unless `bias` is false, a bias.
   bool affine = true;
   bool bias = true;
+  Spare spare = {};
 };
 
 class TENON_API LayerNorm : public Weighted {
@@ -97,6 +99,7 @@ struct BatchNormConfig {
   std::optional<double> momentum = 0.1;
   bool affine = true;
   bool track_running_stats = true;
+  Spare spare = {};
 };
 
 /// Takes (n, channels, ...) with any further axes.
@@ -127,9 +130,10 @@ struct MultiheadConfig {
   double dropout = 0;
   bool bias = true;
   /// By default the queries' width.
-  std::optional<std::int64_t> key_width;
-  std::optional<std::int64_t> value_width;
+  std::optional<std::int64_t> key_width = {};
+  std::optional<std::int64_t> value_width = {};
   bool batch_first = false;
+  Spare spare = {};
 };
 
 class TENON_API MultiheadAttention : public Module {
@@ -138,8 +142,8 @@ class TENON_API MultiheadAttention : public Module {
                      const MultiheadConfig& config = {});
   /// Self-attention without masks.
   [[nodiscard]] Tensor forward(const Tensor& x) const override;
-  [[nodiscard]] Attended attend(const Tensor& query, const Tensor& key, const Tensor& value,
-                                const MultiheadCall& call = {}) const;
+  [[nodiscard]] AttentionResult attend(const Tensor& query, const Tensor& key, const Tensor& value,
+                                       const MultiheadCall& call = {}) const;
 
  private:
   Projections projections_;
@@ -178,7 +182,7 @@ struct TENON_API LogSoftmax : Func {
   explicit LogSoftmax(std::int64_t axis = -1);
 };
 struct TENON_API Flatten : Func {
-  explicit Flatten(int first = 1, int last = -1);
+  explicit Flatten(std::int64_t first = 1, std::int64_t last = -1);
 };
 struct TENON_API MaxPool1d : Func {
   explicit MaxPool1d(const Shape& window, const PoolOptions& options = {});

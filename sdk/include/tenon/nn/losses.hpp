@@ -3,6 +3,7 @@
 
 #include <tenon/export.h>
 
+#include <tenon/spare.hpp>
 #include <tenon/tensor.hpp>
 
 namespace tenon::nn {
@@ -35,12 +36,13 @@ TENON_API Tensor binary_cross_entropy_with_logits(const Tensor& logits, const Te
 
 struct ClassLossOptions {
   /// One for each class. A mean over class numbers is divided by the sum of their weights.
-  Tensor weight;
+  Tensor weight = {};
   /// A class number that adds nothing to the loss, and is not counted.
   std::int64_t ignore_index = -100;
   Reduction reduction = Reduction::mean;
   /// The share of each target that is spread evenly over all classes.
   double label_smoothing = 0;
+  Spare spare = {};
 };
 
 // The input is (n, classes, ...) or (classes,). The target holds class numbers, of any integer type

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <tenon/nn/variables.hpp>
+#include <tenon/spare.hpp>
 #include <utility>
 #include <vector>
 
@@ -93,6 +94,7 @@ class TENON_API Module {
   StateDict buffers_;
   std::vector<std::unique_ptr<Module>> children_;
   bool is_training_ = true;
+  Spare spare_;
 };
 
 /// Applies its layers in turn. PyTorch numbers them, so for its names give layer i `vb.pp(i)`.

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <tenon/nn/state.hpp>
 #include <tenon/random.hpp>
+#include <tenon/spare.hpp>
 #include <vector>
 
 namespace tenon::nn {
@@ -82,7 +83,8 @@ class TENON_API VarBuilder {
   /// Reads the file's index, and each tensor when it is asked for. These require no gradients until
   /// `Module::requires_grad_`. The file is mapped: see ArchiveOptions. Throws IoError.
   static VarBuilder from_safetensors(const std::string& path, DType dtype = float32,
-                                     std::string_view backend = {}, ArchiveOptions options = {});
+                                     std::string_view backend = {},
+                                     const ArchiveOptions& options = {});
 
   /// One level down: "push prefix".
   [[nodiscard]] VarBuilder pp(std::string_view name) const;
@@ -121,6 +123,7 @@ class TENON_API VarBuilder {
   std::string prefix_;
   DType dtype_ = float32;
   std::string backend_;
+  Spare spare_;
 };
 
 /// "cuda:0", or that of another ordinal, if the current runtime can open it, and otherwise "cpu"

@@ -163,7 +163,7 @@ Tensor pack_numbers(nb::handle object, std::optional<DType> dtype) {
 }
 
 void read_values(const Tensor& x, void* target, DType dtype) {
-  run([&] { x.copy_to(target, dtype); }, !is_at_hand(x) || x.numel() >= long_work);
+  run([&] { x.copy_to(target, dtype); }, !tenon::detail::is_at_hand(x) || x.numel() >= long_work);
 }
 
 nb::object list_of(const Tensor& x) {
@@ -176,7 +176,7 @@ nb::object list_of(const Tensor& x) {
 nb::object item_of(const Tensor& x) {
   // Even one element may wait for a large program, or for a device.
   return visit(x.dtype(), [&]<class T>() {
-    const T value = run([&] { return x.item<T>(); }, !is_at_hand(x));
+    const T value = run([&] { return x.item<T>(); }, !tenon::detail::is_at_hand(x));
     return checked(number_at<T>(reinterpret_cast<const std::byte*>(&value)));
   });
 }

@@ -99,7 +99,7 @@ inline constexpr double long_work = 8192;
 
 /// The tensor's share in the work of a call. A device may always make its caller wait.
 inline double weight(const Tensor& tensor) {
-  return is_for_cpu(tensor) ? static_cast<double>(tensor.numel()) : long_work;
+  return tenon::detail::is_for_cpu(tensor) ? static_cast<double>(tensor.numel()) : long_work;
 }
 
 }  // namespace tenon::python

@@ -78,7 +78,7 @@ nb::tuple attend(const nb::tuple& tensors, Int heads, bool batch_first, double d
   for (std::size_t k = 0; k < x.size(); ++k) {
     x[k] = tensors[k].is_none() ? Tensor() : to_tensor(tensors[k]);
   }
-  const nn::Attended result = run([&] {
+  const nn::AttentionResult result = run([&] {
     return nn::multi_head_attention(x[0], x[1], x[2], {x[3], x[4], x[5], x[6], x[7], x[8], x[9]},
                                     {heads, batch_first, dropout, &generator},
                                     {x[10], x[11], is_causal, need_weights, average_weights});

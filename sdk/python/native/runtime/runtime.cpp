@@ -70,7 +70,7 @@ void on_default() {
 
 void bind_runtime(nb::module_& module) {
   using Text = const std::string&;
-  module.attr("version") = TENON_PACKAGE_VERSION;
+  module.attr("version") = tenon::version();
   module.def("start", start, nb::arg().none(), nb::arg(), nb::arg());
   module.def("settings", settings_in_force);
   module.def("config_file", [] { return nb::bytes(default_runtime().config().file.c_str()); });

@@ -103,8 +103,8 @@ int set_item(PyObject* self, PyObject* object, PyObject* given) {
                                   ? from_package("tenon", "asarray")(nb::handle(given), x.dtype())
                                   : nb::borrow(given);
     Input value(source, &x, "assign");
-    const bool is_instant =
-        key.integers == x.rank() && is_for_cpu(x) && is_at_hand(x) && value.is_number();
+    const bool is_instant = key.integers == x.rank() && tenon::detail::is_for_cpu(x) &&
+                            tenon::detail::is_at_hand(x) && value.is_number();
     run([&] { x.set(key.all(), value.operand()); },
         !is_instant && key.work + weight(x) >= long_work);
     return 0;

@@ -80,8 +80,8 @@ int lend_buffer(PyObject* self, Py_buffer* buffer, int flags) {
     if ((flags & PyBUF_WRITABLE) != 0 && !x.is_writable()) {
       raise(PyExc_BufferError, "the tensor is read-only");
     }
-    auto loan = std::make_unique<Loan>(run([&] { return x.access(); }, !is_at_hand(x)), x.shape(),
-                                       x.strides());
+    auto loan = std::make_unique<Loan>(
+        run([&] { return x.access(); }, !tenon::detail::is_at_hand(x)), x.shape(), x.strides());
     for (std::int64_t& stride : loan->strides) {
       stride *= itemsize(x.dtype());
     }

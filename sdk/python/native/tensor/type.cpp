@@ -56,7 +56,7 @@ PyObject* item(PyObject* self, PyObject* const* given, Py_ssize_t count) {
 PyObject* synchronize(PyObject* self, PyObject* /*nothing*/) {
   return guarded([&] {
     const Tensor& x = self_of(self);
-    run([&] { x.synchronize(); }, !is_at_hand(x));
+    run([&] { x.synchronize(); }, !tenon::detail::is_at_hand(x));
     return nb::none();
   });
 }

@@ -30,7 +30,7 @@ TEST_CASE("many values for one position are all added, and otherwise the last wi
 TEST_CASE("a transform of three passes agrees with the CPU's") {
   const auto compute = [] {
     Generator generator = rng(1);
-    return fft(randn(generator, {1 << 15, 3}, complex128), {.axis = 0, .norm = Norm::ortho});
+    return fft(randn(generator, {1 << 15, 3}, complex128), {.axis = 0, .norm = FftNorm::ortho});
   };
   const Tensor expected = on_cpu(compute);
   const Vulkan vulkan;
