@@ -81,6 +81,10 @@ struct TENON_API Config {
   /// Receives every message, from any thread, and may not call Tenon. Unset: warnings and errors go
   /// to standard error.
   std::function<void(LogLevel, std::string_view)> log = {};
+  /// Called up to five times a second on a thread that is in a long product, convolution or
+  /// decomposition on host memory. What it throws ends that call, which then has changed nothing.
+  /// It may not call Tenon.
+  std::function<void()> check_interrupt = {};
 
   /// The file that was read, if any.
   std::string file = {};

@@ -7,7 +7,9 @@
  * Growth       Every struct passed by pointer begins with its size and grows only at its end. Use
  *              TENON_HAS before reading a field that is newer than the oldest peer you support.
  *              The three value types that travel in arrays (instruction, scalar, stream) never
- *              change. All numbers are permanent. Hosts and plugins of one major version mix.
+ *              change. All numbers are permanent. Hosts and plugins of one major version mix: a
+ *              plugin never meets a slot, op or dtype that it did not declare, nor a call whose
+ *              meaning depends on a field or number that is newer than its `abi_version`.
  * Ownership    Whatever the host passes is borrowed until the slot returns, unless a field says
  *              otherwise. Strings that a plugin returns live until the device is closed.
  * Errors       A slot returns a status and, unless that is TENON_OK, says why in `error`. No
@@ -484,6 +486,9 @@ typedef struct tenon_open_args {
   void (*log)(void* host, int32_t level, const char* message);
   /* Puts work that has just ended on the user's timeline, under a category such as "compile". */
   void (*trace)(void* host, const char* category, const char* name, int64_t nanoseconds);
+  /* A long kernel may ask this now and then, on the thread that called it. Nonzero: the user has
+   * interrupted the call, and it may fail at once. NULL if nobody can interrupt. */
+  int32_t (*is_interrupted)(void* host);
 } tenon_open_args;
 
 /* The host zeroes this; a plugin fills in what it knows. */
