@@ -3,12 +3,12 @@ if(WIN32)
   return()
 endif()
 
-find_package(Catch2 2.13 CONFIG REQUIRED)
+find_package(Catch2 CONFIG REQUIRED)  # 2.13 or 3
 find_package(nlohmann_json 3.11 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(tenon_test_support STATIC support/main.cpp support/support.cpp)
-tenon_precompile(tenon_test_support catch2/catch.hpp)
+tenon_precompile(tenon_test_support support/catch.hpp)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 target_include_directories(tenon_test_support PUBLIC .)
 target_link_libraries(tenon_test_support PUBLIC tenon::tenon Catch2::Catch2 Threads::Threads)

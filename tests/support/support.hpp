@@ -1,12 +1,13 @@
 // What the tests share.
 #pragma once
 
-#include <catch2/catch.hpp>
 #include <filesystem>
 #include <map>
 #include <string>
 #include <tenon/tenon.hpp>
 #include <vector>
+
+#include "support/catch.hpp"
 
 namespace tenon::test {
 

@@ -1,6 +1,5 @@
 // Holds the kernel library to its error bounds on devices that no driver here resembles.
 #include <algorithm>
-#include <catch2/catch.hpp>
 #include <cstdio>
 #include <sstream>
 
@@ -10,6 +9,7 @@
 
 #include "gpu/accuracy/operands.hpp"
 #include "gpu/accuracy/oracle.hpp"
+#include "support/catch.hpp"
 
 namespace tenon::emulation {
 namespace {

@@ -1,11 +1,12 @@
 // A program that starts and ends MPI itself. Every rank runs every test.
 #include <mpi.h>
 
-#include <catch2/catch.hpp>
 #include <cstdlib>
 #include <tenon/mpi.hpp>
 #include <tenon/nn.hpp>
 #include <tenon/tenon.hpp>
+
+#include "support/catch.hpp"
 
 namespace {
 

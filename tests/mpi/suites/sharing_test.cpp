@@ -1,8 +1,8 @@
-#include <catch2/catch.hpp>
 #include <tenon/sharing.hpp>
 #include <tenon/tenon.hpp>
 
 #include "mpi/deal.hpp"
+#include "support/catch.hpp"
 
 namespace {
 
