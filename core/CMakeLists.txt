@@ -15,6 +15,8 @@ add_library(tenon SHARED ${sources})
 add_library(tenon::tenon ALIAS tenon)
 set_target_properties(tenon PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_compile_features(tenon PUBLIC cxx_std_20)
+# Eigen then refuses to compile those of its parts that are under the LGPL.
+target_compile_definitions(tenon PRIVATE EIGEN_MPL2_ONLY)
 target_compile_definitions(tenon PRIVATE TENON_BUILDING_LIBRARY BOOST_DLL_USE_STD_FS)
 if(WIN32)
   # What cmake/windows.cmake links to every target is not for the library's users.
