@@ -29,7 +29,7 @@ build_packages=(
   spirv-tools=spirv-val
 )
 test_packages=(
-  catch2=include/catch2/catch.hpp
+  catch2='include/catch2/catch*.hpp'
   clang-format-19=clang-format-19
   clang-tidy-19=clang-tidy-19
   mesa-vulkan-drivers='share/vulkan/icd.d/lvp_icd*.json'
@@ -56,8 +56,9 @@ die() {
   exit 1
 }
 
-is_debian_12() {
-  grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
+# Usage: is_debian [VERSIONS]. They are a regular expression; by default, those that are supported.
+is_debian() {
+  grep -qsx 'ID=debian' /etc/os-release && grep -qsxE "VERSION_ID=\"(${1:-12|13})\"" /etc/os-release
 }
 
 # Whether a command is on the path, or a file is under one of the usual prefixes.
@@ -77,13 +78,13 @@ list_missing_packages() {
     is_present "${entry#*=}" || missing+=("${entry%%=*} (${entry#*=})")
   done
   ((${#missing[@]})) || return 0
-  say "packages are installed for you on Debian 12 alone. Install this system's equivalents of:"
+  say "packages are installed for you on Debian 12 and 13. Install this system's equivalents of:"
   printf '  %s\n' "${missing[@]}" >&2
   die "name other prefixes in CMAKE_PREFIX_PATH."
 }
 
 install_packages() {
-  is_debian_12 || { list_missing_packages "$@"; return; }
+  is_debian || { list_missing_packages "$@"; return; }
   local installed name missing=() as_root=()
   installed=$(dpkg-query -W -f '[${Package} ${db:Status-Status}]' "${@%%=*}" 2>/dev/null) || true
   for name in "${@%%=*}"; do
@@ -102,12 +103,30 @@ install_packages() {
     die "could not install: ${missing[*]}"
 }
 
+# Usage: [architecture=NAME] fetch_with_apt deb|deb-src APT_ARGUMENT...
+# Runs apt-get on the system's Debian archives, as if nothing were installed. Its lists and downloads
+# go to ./apt, so the system's stay as they are.
+fetch_with_apt() {
+  local architecture=${architecture:-$(dpkg --print-architecture)}
+  mkdir -p apt/{parts,lists/partial,cache/archives/partial}
+  : >apt/status
+  apt-get indextargets --format "$1 \$(REPO_URI) \$(RELEASE) main" 'Origin: Debian' |
+    sort -u >apt/sources.list
+  [[ -s apt/sources.list ]] || die "apt knows no Debian archive. Run: apt-get update"
+  local apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/apt/sources.list"
+    -o "Dir::Etc::SourceParts=$PWD/apt/parts" -o "Dir::State::Lists=$PWD/apt/lists"
+    -o "Dir::State::status=$PWD/apt/status" -o "Dir::Cache=$PWD/apt/cache" -o Debug::NoLocking=true
+    -o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture")
+  { "${apt[@]}" update && "${apt[@]}" "${@:2}"; } </dev/null >apt/log 2>&1 ||
+    die "apt-get ${*:2} failed: $(<apt/log)"
+}
+
 install_python_packages() {
   local wanted=$root/tests/requirements.txt python=python3
   if cmp -s "$wanted" "$venv/requirements.txt" && "$venv/bin/python" -c '' 2>/dev/null; then
     return
   fi
-  ! is_debian_12 || python=/usr/bin/python3
+  ! is_debian || python=/usr/bin/python3
   say "installing into $venv: $(grep -v '^#' "$wanted" | xargs)"
   "$python" -m venv --clear "$venv" </dev/null >&2
   "$venv/bin/python" -m pip install -q -r "$wanted" </dev/null >&2 ||

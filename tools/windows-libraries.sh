@@ -3,21 +3,6 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154
 
-# Usage: fetch_sources PACKAGE... Unpacks them here. apt gets lists of its own, so that the
-# system's stay as they are.
-fetch_sources() {
-  mkdir -p apt/{parts,lists/partial,cache}
-  # shellcheck disable=SC2016
-  apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Origin: Debian' |
-    sort -u >apt/sources.list
-  [[ -s apt/sources.list ]] || die "apt knows no Debian archive. Run: apt-get update"
-  local apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/apt/sources.list"
-    -o "Dir::Etc::SourceParts=$PWD/apt/parts" -o "Dir::State::Lists=$PWD/apt/lists"
-    -o "Dir::Cache=$PWD/apt/cache")
-  { "${apt[@]}" update && "${apt[@]}" source "$@"; } </dev/null >apt/log 2>&1 ||
-    die "could not fetch the sources of $*: $(<apt/log)"
-}
-
 # Usage: cross_compile PREFIX SOURCE_FOLDER [-DNAME=VALUE...]
 cross_compile() {
   say "cross-compiling ${2%/}"
@@ -49,7 +34,7 @@ make_windows_libraries() (
   mkdir -p "$prefix/src"
   cd "$prefix/src" || exit
   ! is_present ccache || export CMAKE_CXX_COMPILER_LAUNCHER=ccache
-  fetch_sources fmtlib highway onetbb yaml-cpp
+  fetch_with_apt deb-src source fmtlib highway onetbb yaml-cpp
 
   cross_compile "$prefix" fmtlib-*/ -DFMT_TEST=OFF -DFMT_DOC=OFF
   cross_compile "$prefix" yaml-cpp-*/ -DYAML_CPP_BUILD_TOOLS=OFF -DYAML_CPP_BUILD_CONTRIB=OFF

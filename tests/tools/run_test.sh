@@ -3,8 +3,8 @@
 # Tries tools/run on a tiny project with the same targets, against stand-ins for apt and sudo.
 source "$(dirname "$0")/checks.sh"
 source "$1/tools/setup.sh"
-if ! is_debian_12 || ! is_present ninja; then
-  echo "Skipped: this tests what tools/run does on Debian 12, with Ninja"
+if ! is_debian || ! is_present ninja; then
+  echo "Skipped: this tests what tools/run does on Debian 12 and 13, with Ninja"
   exit 77
 fi
 
