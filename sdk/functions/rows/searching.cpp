@@ -6,7 +6,7 @@
 namespace tenon::functions {
 namespace {
 
-template <auto Order>
+template <Tensor (*Order)(const Tensor&, Int, bool)>
 Tensor ordered(const Tensor& x, MaybeInt axis, std::optional<std::string_view> /*kind*/,
                bool descending, std::optional<bool> /*stable*/) {
   return Order(flat_unless(axis, x), axis.value_or(0), descending);
