@@ -1,4 +1,6 @@
 // The public ways into a backward pass, and the leaves where it ends.
+#include "autograd/leaves.hpp"
+
 #include <mutex>
 #include <tenon/autograd.hpp>
 #include <tenon/creation.hpp>
@@ -25,11 +27,14 @@ class Leaf final : public Node {
 
   void backward(Pass& pass) override {
     Tensor gradient = pass.take_gradient();
+    if (is_frozen) {
+      return;
+    }
     const std::lock_guard lock(mutex_);
     if (is_abandoned_) {
       fail<GradientError>(
-          "backward: a leaf of shape {} was frozen, moved or converted after it had been used, so "
-          "its gradient would be lost; compute the result again",
+          "backward: a leaf of shape {} was moved or converted after it had been used, so its "
+          "gradient would be lost; compute the result again",
           gradient.shape());
     }
     if (!total_.defined()) {
@@ -57,6 +62,9 @@ class Leaf final : public Node {
     is_abandoned_ = true;
   }
 
+  /// Graphs that lead here add nothing meanwhile.
+  std::atomic<bool> is_frozen{false};
+
  private:
   std::atomic<bool> is_abandoned_{false};
   Placement placement_;
@@ -68,6 +76,12 @@ class Leaf final : public Node {
 Leaf* leaf_of(const Tensor& tensor) {
   const Edge& edge = data(tensor).edge;
   return edge && node_of(edge).is_leaf ? &static_cast<Leaf&>(node_of(edge)) : nullptr;
+}
+
+/// Where its `grad` is, if it can have one.
+Leaf* holder_of_gradient(const Tensor& tensor) {
+  const Edge& frozen = data(tensor).frozen_edge;
+  return frozen ? &static_cast<Leaf&>(node_of(frozen)) : leaf_of(tensor);
 }
 
 Edge target_of(const Tensor& input, std::size_t position) {
@@ -85,6 +99,16 @@ Edge target_of(const Tensor& input, std::size_t position) {
 }
 
 }  // namespace
+
+void abandon_leaf(const Tensor& tensor) {
+  if (Leaf* leaf = holder_of_gradient(tensor)) {
+    leaf->abandon();
+    TensorData& own = Internal::data(tensor);
+    own.edge = own.frozen_edge = Edge();
+    ++own.generation;
+  }
+}
+
 }  // namespace core
 
 using core::data;
@@ -105,13 +129,16 @@ Tensor Tensor::requires_grad_(bool wanted) const {
   if (!is_inexact(dtype())) {
     fail<GradientError>("requires_grad: expected a float or complex tensor, got {}", dtype());
   }
-  if (core::Leaf* leaf = core::leaf_of(*this)) {
-    leaf->abandon();
-  }
   core::TensorData& tensor = Internal::data(*this);
   core::part_from_base(tensor);
-  tensor.edge = wanted ? core::Draft<core::Leaf>(tensor.placement)->add_output(shape(), dtype())
-                       : core::Edge();
+  if (!wanted) {
+    tensor.frozen_edge = std::exchange(tensor.edge, {});
+  } else if (tensor.frozen_edge) {
+    tensor.edge = std::exchange(tensor.frozen_edge, {});
+  } else {
+    tensor.edge = core::Draft<core::Leaf>(tensor.placement)->add_output(shape(), dtype());
+  }
+  core::holder_of_gradient(*this)->is_frozen = !wanted;
   ++tensor.generation;
   return *this;
 }
@@ -123,12 +150,12 @@ Tensor Tensor::detach() const {
 }
 
 Tensor Tensor::grad() const {
-  core::Leaf* leaf = core::leaf_of(*this);
+  core::Leaf* leaf = core::holder_of_gradient(*this);
   return leaf != nullptr ? leaf->total() : Tensor();
 }
 
 void Tensor::set_grad(const Tensor& gradient) const {
-  core::Leaf* leaf = core::leaf_of(*this);
+  core::Leaf* leaf = core::holder_of_gradient(*this);
   if (!gradient.defined()) {
     if (leaf != nullptr) {
       leaf->set_total({});

@@ -77,7 +77,7 @@ void average(Channel& channel, const Bucket& bucket, double share) {
   });
   reduce_elements(channel, staged.data(), bucket.length, bucket.dtype, Op::sum);
   bucket.for_each(staged.release(), [](const Tensor& parameter, const Tensor& place) {
-    if (parameter.requires_grad()) {
+    if (parameter.requires_grad() || parameter.grad().defined()) {
       const Tensor gradient = empty_like(parameter.detach());
       gradient.assign(place);
       parameter.set_grad(gradient);

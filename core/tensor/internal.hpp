@@ -65,6 +65,8 @@ struct TensorData final : View {
   /// The base; but this itself if it has none, or is a view that is outside its base's graph.
   TensorData* root = this;
   Edge edge;
+  /// The edge of a leaf that no longer requires gradients, which keeps its `grad`.
+  Edge frozen_edge;
   /// How often the root's edge has been replaced. A view's edge holds while the two agree.
   std::uint32_t generation = 0;
 };

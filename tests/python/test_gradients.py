@@ -239,12 +239,29 @@ def test_random_draws_may_be_leaves():
     assert grad(x * 2, x, np.arange(3.0))[0].tolist() == [0, 2, 4]
 
 
-def test_a_gradient_is_not_lost_to_a_leaf_that_was_frozen_meanwhile():
-    x = leaf([1, 2])
-    y = (x * 2).sum()
-    x.requires_grad_(False).requires_grad_()
-    with pytest.raises(GradientError, match=r"leaf of shape \(2,\) was frozen"):
-        y.backward()
+def test_a_frozen_leaf_keeps_its_gradient_and_gains_none():
+    x, other = leaf([1, 2]), leaf(2)
+    y = (x * other).sum()
+    y.backward(retain_graph=True)
+    x.requires_grad_(False)
+    y.backward(retain_graph=True)
+    assert (x.grad.tolist(), other.grad.item()) == ([2, 2], 6)
+    assert not (x * 2).requires_grad
+    x.requires_grad_()
+    y.backward()
+    assert x.grad.tolist() == [4, 4]
+    x.requires_grad_(False).grad = None
+    assert x.requires_grad_().grad is None
+
+
+def test_one_number_may_be_read_out_as_a_constant():
+    array, x = np.zeros(2), leaf([1, 2])
+    array[0] = x[1]
+    assert (array[0], float(x[0]), x[1].item()) == (2, 1, 2)
+    with pytest.raises(GradientError, match="detach"):
+        array[:] = x
+    with pytest.raises(GradientError, match="detach"):
+        np.array([x[0], x[1]])
 
 
 @pytest.mark.may_fall_back("svd")
@@ -307,6 +324,26 @@ class Sincos(Function):
     def backward(ctx, for_sine, for_cosine, _label):
         sine, cosine = ctx.saved_tensors
         return ctx.scale * (for_sine * cosine - for_cosine * sine), None
+
+
+def test_a_custom_function_may_mark_constants_and_take_none_for_zeros():
+    class Parts(Function):
+        @staticmethod
+        def forward(ctx, x):
+            whole = tenon.floor(x)
+            ctx.mark_non_differentiable(whole)
+            ctx.set_materialize_grads(False)
+            return whole, x - whole, x * 5
+
+        @staticmethod
+        def backward(ctx, for_whole, for_fraction, for_unused):
+            assert (for_whole, for_unused) == (None, None)
+            return for_fraction
+
+    x = leaf([1.5, 2.25])
+    whole, fraction, _ = Parts.apply(x)
+    (fraction * whole).sum().backward()
+    assert (whole.requires_grad, x.grad.tolist()) == (False, [1, 2])
 
 
 def test_a_custom_function_has_first_and_second_derivatives():

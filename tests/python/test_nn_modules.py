@@ -224,6 +224,14 @@ def test_to_spoils_no_earlier_graph_or_view_unnoticed(backend):
             stale.backward()
 
 
+def test_to_converts_the_gradient_of_a_frozen_parameter():
+    layer = nn.Linear(3, 1)
+    layer(X).sum().backward()
+    layer.requires_grad_(False).double()
+    assert not layer.bias.requires_grad
+    assert_same(layer.bias.grad, np.array([len(X)], "float64"))
+
+
 def test_cuda_if_available_names_a_device_that_works():
     assert nn.cuda_if_available(99) == "cpu"
     layer = nn.Linear(3, 2, device=nn.cuda_if_available())

@@ -2,6 +2,7 @@
 #include <tenon/autograd.hpp>
 #include <tenon/creation.hpp>
 
+#include "autograd/leaves.hpp"
 #include "nn/modules/loading.hpp"
 #include "ops/steps.hpp"
 #include "support/errors.hpp"
@@ -64,7 +65,7 @@ void change_in_place(const Tensor& variable, const Change& change) {
     core::fail<GradientError>("to: expected a leaf, got the result of a recorded op");
   }
   const bool is_trained = variable.requires_grad();
-  const Tensor gradient = is_trained ? variable.grad() : Tensor();
+  const Tensor gradient = variable.grad();
   const auto scope = no_grad();
   // Copies of the views, so that a failure leaves both as they were.
   const Tensor changed = change(variable.detach());
@@ -72,7 +73,7 @@ void change_in_place(const Tensor& variable, const Change& change) {
     return;  // Graphs that lead to it stay valid.
   }
   const Tensor changed_gradient = gradient.defined() ? change(gradient.detach()) : Tensor();
-  variable.requires_grad_(false);
+  core::abandon_leaf(variable);
   core::TensorData& own = core::Internal::data(variable);
   if (own.storage != core::data(changed).storage) {
     own.base = {};
@@ -80,10 +81,10 @@ void change_in_place(const Tensor& variable, const Change& change) {
   }
   static_cast<core::View&>(own) = core::data(changed);
   own.placement = core::data(changed).placement;
-  variable.requires_grad_(is_trained);
   if (changed_gradient.defined()) {
-    variable.set_grad(changed_gradient);
+    variable.requires_grad_().set_grad(changed_gradient);
   }
+  variable.requires_grad_(is_trained);
 }
 
 /// x as another dtype, with its strides, since a tensor's layout never changes.
