@@ -92,3 +92,14 @@ def test_a_mask_with_stray_bits_stays_within_its_result(length):
         for found in (tenon.arange(length)[mask], tenon.flatnonzero(mask)):
             assert found.backend_type == "cpu-tbb"
             assert_same(found, np.flatnonzero(hits))
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("dtype", ["complex64", "complex128"])
+def test_complex_nans_are_searched_in_numpys_order(dtype, side):
+    parts = [-np.inf, 0, 1, np.nan]
+    values = np.array([complex(real, imag) for real in parts for imag in parts], dtype)
+    among = np.sort(np.tile(values, 2))
+    assert_same(tenon.sort(np.tile(values, 2)), among)
+    for ours, wanted in [(among, values), (among, values.real), (np.arange(3), values)]:
+        assert_same(tenon.searchsorted(ours, wanted, side), np.searchsorted(ours, wanted, side))

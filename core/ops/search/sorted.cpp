@@ -18,9 +18,20 @@ namespace tenon {
 namespace core {
 namespace {
 
+/// Complex numbers with NaN come last: x + NaN j by x, then NaN + y j by y, then NaN + NaN j.
+Tensor sorts_before(const Tensor& a, const Tensor& b) {
+  const auto group = [](const Tensor& z) { return (isnan(real(z)) * 2) + isnan(imag(z)); };
+  const Tensor by_parts = (real(a) < real(b)) | ((!(real(b) < real(a))) & (imag(a) < imag(b)));
+  return where(group(a) == group(b), by_parts, group(a) < group(b));
+}
+
 /// Whether `pivots` lie before the place of `values`, with NaN as the greatest. On the right side,
-/// the caller sees to values that are NaN.
+/// the caller sees to real values that are NaN.
 Tensor precede(const Tensor& pivots, const Tensor& values, Side side) {
+  if (is_complex(values.dtype())) {
+    const Tensor typed = asarray(pivots, promote_types(pivots.dtype(), values.dtype()));
+    return side == Side::right ? !sorts_before(values, typed) : sorts_before(typed, values);
+  }
   if (side == Side::right) {
     return pivots <= values;
   }
@@ -57,7 +68,7 @@ Tensor places_among(const Request& request, const Tensor& sorted, const Tensor& 
       low = low + (sum(precede(met, values, side), 0) * step);
     }
   }
-  const bool nan_goes_last = side == Side::right && is_inexact(values.dtype());
+  const bool nan_goes_last = side == Side::right && is_float(values.dtype());
   return nan_goes_last ? where(isnan(values), sorted.numel(), std::move(low)) : low;
 }
 
