@@ -179,17 +179,11 @@ constexpr auto rows_by_op = [] {
   return rows;
 }();
 
-static_assert(std::ranges::all_of(elementwise_ops,
-                                  [](const OpInfo& row) {
-                                    const bool is_smooth = row.result != ResultRule::is_BOOL &&
-                                                           row.kinds >= kind_of(float64);
-                                    return is_smooth == (rows_by_op[row.op] >= 0);
-                                  }),
-              "each op with a float or complex result needs a row in the table of derivatives");
-
 }  // namespace
 
-const Derivative& derivative_of(tenon_op op) { return derivatives[rows_by_op[op]]; }
+const Derivative* derivative_of(tenon_op op) {
+  return rows_by_op[op] < 0 ? nullptr : &derivatives[rows_by_op[op]];
+}
 
 constinit const Derivative derivative_of_square =
     TENON_UNARY(MULTIPLY, uses_x, times(p, add(p.x, p.x)));

@@ -30,8 +30,8 @@ struct Derivative {
   std::array<Partial, 2> partials;
 };
 
-/// For TENON_OP_INPUT, or a row of the op table that can have a float or complex result.
-const Derivative& derivative_of(tenon_op op);
+/// For TENON_OP_INPUT or a row of the op table. Null if none has been written.
+const Derivative* derivative_of(tenon_op op);
 
 /// For `x * x`, as an op of one operand.
 extern const Derivative derivative_of_square;

@@ -138,13 +138,15 @@ Edge dead_end(const TensorData& tensor, std::string complaint) {
   return Draft<DeadEnd>(std::move(complaint))->add_output(tensor.shape, tensor.dtype);
 }
 
+std::string no_derivative(std::string_view op) {
+  return fmt::format("{} has no derivative; detach its inputs, or give it one in a custom function",
+                     op);
+}
+
 void deny_gradient(const Tensor& result, std::string_view op) {
   TensorData& tensor = Internal::data(result);
   if (is_inexact(tensor.dtype)) {
-    tensor.edge = dead_end(
-        tensor,
-        fmt::format("{} has no derivative; detach its inputs, or give it one in a custom function",
-                    op));
+    tensor.edge = dead_end(tensor, no_derivative(op));
   }
 }
 

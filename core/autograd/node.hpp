@@ -111,6 +111,9 @@ void attach(Node& node, Tensor& result);
 /// An edge that is an error to follow.
 Edge dead_end(const TensorData& tensor, std::string complaint);
 
+/// The complaint for an op that lacks one.
+std::string no_derivative(std::string_view op);
+
 /// The same elements and placement, with no base and no edge.
 Tensor detached(const TensorData& tensor);
 

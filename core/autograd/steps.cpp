@@ -8,6 +8,7 @@
 #include "autograd/record.hpp"
 #include "autograd/rule.hpp"
 #include "ops/promotion.hpp"
+#include "support/errors.hpp"
 #include "tensor/host_copy.hpp"
 
 namespace tenon::core {
@@ -17,11 +18,11 @@ bool is_square(const Step& step) {
   return step.op == TENON_OP_MULTIPLY && step.terms()[0].tensor == step.terms()[1].tensor;
 }
 
-const Derivative& derivative_for(const Request& request, const Step& step) {
+const Derivative* derivative_for(const Request& request, const Step& step) {
   if (request.label.op == "clip" && step.op != TENON_OP_INPUT) {
-    return step.op == TENON_OP_MAXIMUM ? derivative_of_lower_bound : derivative_of_upper_bound;
+    return step.op == TENON_OP_MAXIMUM ? &derivative_of_lower_bound : &derivative_of_upper_bound;
   }
-  return is_square(step) ? derivative_of_square : derivative_of(step.op);
+  return is_square(step) ? &derivative_of_square : derivative_of(step.op);
 }
 
 /// Has an input for each term that is not a condition.
@@ -45,10 +46,9 @@ class StepNode : public Node {
 
 class FormulaNode final : public StepNode {
  public:
-  FormulaNode(const Request& request, const Step& step, const View* target)
-      : StepNode(request),
-        derivative_(derivative_for(request, step)),
-        dtype_(working_dtype(step.terms()[0].dtype)) {
+  FormulaNode(const Request& request, const Step& step, const Derivative& derivative,
+              const View* target)
+      : StepNode(request), derivative_(derivative), dtype_(working_dtype(step.terms()[0].dtype)) {
     const std::span<const Term> terms =
         step.terms().first(is_square(step) ? 1 : step.terms().size());
     for (std::size_t k = 0; k < terms.size(); ++k) {
@@ -138,11 +138,28 @@ class WhereNode final : public StepNode {
   bool is_true_ = false;
 };
 
+/// For an op whose derivative has not been written.
+class UnderivedNode final : public StepNode {
+ public:
+  UnderivedNode(const Request& request, const Step& step) : StepNode(request) {
+    for (const Term& term : step.terms()) {
+      add_term(term);
+    }
+  }
+
+  void backward(Pass& /*pass*/) override {
+    fail<GradientError>("backward: {}", no_derivative(name));
+  }
+};
+
 Edge node_for_step(const Request& request, const Step& step, const View* target) {
   if (step.op == TENON_OP_WHERE) {
     return Edge(new WhereNode(request, step, target));
   }
-  return Edge(new FormulaNode(request, step, target));
+  if (const Derivative* derivative = derivative_for(request, step)) {
+    return Edge(new FormulaNode(request, step, *derivative, target));
+  }
+  return Edge(new UnderivedNode(request, step));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <tenon/op_table.hpp>
 
+#include "gpu/compile/linker.hpp"
 #include "gpu/slots/slots.hpp"
 
 namespace tenon::gpu {
@@ -111,7 +112,9 @@ std::string describe(const Limits& limits, std::string_view more, bool negotiate
   }
   std::string ops = R"("index", "cast", "where")";
   for (const OpInfo& op : elementwise_ops) {
-    append_item(ops, op.name);
+    if (has_definitions(op)) {
+      append_item(ops, op.name);
+    }
   }
   // Finding a position takes a second output, and `reduce` serves where there is no room for it.
   const bool has_room = limits.operands >= most_inputs + 2;

@@ -177,6 +177,12 @@ std::string substitute(std::string_view text, const Words& words) {
   return rewrite(text, words, [](std::string_view token) { return std::string(token); });
 }
 
+bool has_definitions(const OpInfo& op) {
+  return std::ranges::all_of(all_dtypes, [&](DType dtype) {
+    return !op.takes(dtype) || library().contains(family_of(dtype).append(op.name));
+  });
+}
+
 std::string Linker::instantiate(std::string_view text, DType dtype, Words words) {
   dtype = computed(dtype);
   words.merge(type_words(dtype));

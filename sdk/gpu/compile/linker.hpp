@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 #include <string_view>
-#include <tenon/dtype.hpp>
+#include <tenon/op_table.hpp>
 
 namespace tenon::gpu {
 
@@ -17,6 +17,9 @@ using Words = std::map<std::string, std::string, std::less<>>;
 
 /// Replaces words, drops comments, and decides each `#if NAME` or `#if !NAME` that `words` has.
 std::string substitute(std::string_view text, const Words& words);
+
+/// Whether the library defines an op of the table, for every kind of dtype that it takes.
+bool has_definitions(const OpInfo& op);
 
 class Linker {
  public:

@@ -14,6 +14,9 @@ using namespace tenon;
 std::vector<std::string> function_names() {
   std::vector<std::string> names{"real_cos_sin_of_turns"};
   for (const OpInfo& op : elementwise_ops) {
+    if (!gpu::has_definitions(op)) {
+      continue;
+    }
     if (op.takes(float32)) {
       names.push_back(fmt::format("real_{}", op.name));
     }

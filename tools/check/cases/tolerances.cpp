@@ -1,8 +1,10 @@
 #include "cases/tolerances.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 #include <string>
+#include <tenon/op_table.hpp>
 
 namespace tenon::check {
 namespace {
@@ -74,6 +76,9 @@ constexpr Row rows[] = {
 };
 // clang-format on
 
+/// For an elementwise op that has no row: as for the less exact of the C library's functions.
+constexpr Row other_ops{{}, {3}, {8}};
+
 }  // namespace
 
 Tolerance tolerance_of(std::string_view name, DType dtype, std::int64_t terms) {
@@ -84,6 +89,9 @@ Tolerance tolerance_of(std::string_view name, DType dtype, std::int64_t terms) {
       tolerance.ulps *= std::sqrt(static_cast<double>(terms));
       return tolerance;
     }
+  }
+  if (std::ranges::count(elementwise_ops, name, &OpInfo::name) != 0) {
+    return is_complex(dtype) ? other_ops.complex : other_ops.real;
   }
   throw std::out_of_range("no tolerance is stated for " + std::string(name));
 }

@@ -21,7 +21,8 @@ struct Tolerance {
 };
 
 /// For a function or an op of the table, on operands of `dtype`. `terms` is the length of a sum or
-/// product whose error grows with it. Throws std::out_of_range for a name that has no row.
+/// product whose error grows with it. Throws std::out_of_range for any other name that has no
+/// row.
 Tolerance tolerance_of(std::string_view name, DType dtype, std::int64_t terms = 1);
 
 /// The table of docs/check.md.
