@@ -18,6 +18,15 @@ namespace tenon {
 namespace core {
 namespace {
 
+/// x itself if it has that dtype, and otherwise converted as part of `request`.
+Tensor cast_within(const Request& request, const Tensor& x, DType dtype) {
+  if (x.dtype() == dtype) {
+    return x;
+  }
+  const Composite parts(request);
+  return astype(x, dtype);
+}
+
 /// The geometry of one reduction.
 struct Plan {
   Plan(std::string_view op, const Tensor& x, const Axes& given, bool keepdims)
@@ -99,7 +108,8 @@ Tensor reduce(std::string_view op, tenon_reduction kind, const Tensor& x, DType 
   } else {
     View output = request.new_view(plan.kept, result_dtype);
     // A `reduce` kernel needs the cast as a step of its own; a program takes it along.
-    const Tensor input = is_offered(request, TENON_SLOT_REDUCE) ? converted(request, x, dtype) : x;
+    const Tensor input =
+        is_offered(request, TENON_SLOT_REDUCE) ? cast_within(request, x, dtype) : x;
     map_reduce(request, conversion(request, input, dtype), {kind, plan.axes}, output);
     result = plan.result(request, std::move(output));
   }

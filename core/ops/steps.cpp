@@ -1,7 +1,5 @@
 #include "ops/steps.hpp"
 
-#include <tenon/creation.hpp>
-
 #include "fusion/deferred.hpp"
 #include "ops/checks.hpp"
 #include "ops/promotion.hpp"
@@ -42,14 +40,6 @@ Tensor deliver(const Request& request, Step& step, const Tensor* out) {
   step.shape = out->shape();
   map_into(request, step, *out);
   return {};
-}
-
-Tensor converted(const Request& request, const Tensor& x, DType dtype) {
-  if (x.dtype() == dtype) {
-    return x;
-  }
-  const Composite parts(request);
-  return astype(x, dtype);
 }
 
 Tensor filled(const Request& request, const Shape& shape, const Scalar& value, DType dtype) {

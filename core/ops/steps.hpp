@@ -28,9 +28,6 @@ std::array<Operand, sizeof...(Operands)> passed_on(const Operands&... operands) 
   return {Internal::pass_on(operands)...};
 }
 
-/// x itself if it has that dtype, and otherwise converted as part of `request`.
-Tensor converted(const Request& request, const Tensor& x, DType dtype);
-
 /// A new tensor of one value.
 Tensor filled(const Request& request, const Shape& shape, const Scalar& value, DType dtype);
 
