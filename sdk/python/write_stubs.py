@@ -54,7 +54,7 @@ def definition(table: Any, name: str, *, is_method: bool = False) -> str:
     place = table.PLACES[name]
     _, summary, result, _ = table.ROWS[place]
     formals = table._native.describe_formals(place)
-    if table.FUNCTIONS[name].is_elementwise:
+    if table.FUNCTIONS[name]._is_elementwise:
         formals.append((["out"], "Tensor | None", "None", True, False))
     if is_method and name in table.GATHERING:
         formals[1] = (formals[1][0], formals[1][1], "", False, True)

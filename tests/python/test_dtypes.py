@@ -75,3 +75,7 @@ def test_the_namespace_describes_itself():
     assert not tenon.issubdtype(x.dtype, tenon.integer)
     with pytest.raises(ValueError, match=r"1999\.12"):
         x.__array_namespace__(api_version="1999.12")
+
+
+def test_there_is_one_object_for_each_dtype():
+    assert all(tenon.DType(each.name) is each for each in ALL)

@@ -134,6 +134,16 @@ def test_memory_that_cannot_be_shared_is_copied(source):
         tenon.asarray(source, copy=False)
 
 
+def test_any_byte_but_0_is_true_in_a_mask_from_elsewhere(tmp_path):
+    source = np.arange(6, dtype=np.uint8).view(bool)
+    np.save(tmp_path / "mask.npy", source)
+    masks = source, tenon.load(tmp_path / "mask.npy"), tenon.from_dlpack(source.__dlpack__())
+    for mask in masks:
+        assert tenon.arange(6)[mask].tolist() == [1, 2, 3, 4, 5]
+    with pytest.raises(BufferError, match="need a copy"):
+        tenon.from_dlpack(source.__dlpack__(), copy=False)
+
+
 def test_copies_are_made_when_asked_for():
     source = np.zeros(3)
     tensor = tenon.asarray(source)

@@ -234,3 +234,20 @@ def test_a_wrong_checkpoint_is_an_error_that_changes_nothing(
     with pytest.raises(error, match=message):
         run.checkpoint(optim.load_checkpoint, path)
     assert run.bits() == before
+
+
+def test_a_parameter_that_is_frozen_after_the_pass_is_still_stepped():
+    parameter = with_gradient(1.0, 0.5).requires_grad_(False)
+    optimizer = optim.SGD([parameter], lr=1)
+    optimizer.step()
+    optimizer.zero_grad()
+    optimizer.step()
+    assert (parameter.item(), parameter.grad) == (0.5, None)
+
+
+def test_a_rule_or_a_schedule_of_ones_own_is_refused_with_advice():
+    parameters = [with_gradient(1.0, 0.5)]
+    with pytest.raises(TypeError, match=r"Lion: expected SGD.*no_grad"):
+        type("Lion", (optim.Optimizer,), {})(parameters, {"lr": 1})
+    with pytest.raises(TypeError, match=r"Warm: expected StepLR.*'lr'"):
+        type("Warm", (optim.lr_scheduler.LRScheduler,), {})(optim.SGD(parameters))

@@ -54,7 +54,7 @@ void add_creation(Table& table) {
   table.add("full_like(x|a, fill_value, dtype=None, *, device=None)", "One value, with x's shape.",
             full_like);
 
-  table.add("eye(N|n_rows|rows, M|n_cols|columns=None, k=0, dtype=None, *, device=None)",
+  table.add("eye(N|n_rows, M|n_cols=None, k=0, dtype=None, *, device=None)",
             "Ones on the k-th diagonal above the main one.",
             [](Int rows, MaybeInt columns, Int k, MaybeDType dtype) {
               return eye(rows, columns, k, dtype.value_or(float64));
@@ -69,7 +69,7 @@ void add_creation(Table& table) {
               return arange(stop ? start.value_or(0) : 0, stop ? *stop : *start, step.value_or(1),
                             dtype);
             });
-  table.add("linspace(start, stop, num|count=50, endpoint=True, *, dtype=None, device=None)",
+  table.add("linspace(start, stop, num=50, endpoint=True, *, dtype=None, device=None)",
             "num evenly spaced values from start to stop.", linspace);
   table.add("promote_types(type1, type2)", "The dtype in which two others combine.", promote_types);
   table.add("to_backend(x, name)", "The same values, tied to a backend or a device.",

@@ -32,31 +32,31 @@ void add_fft(Table& table) {
             "The first n // 2 + 1 bins of a real signal's transform.", along_one<rfft>);
   table.add("fft.irfft(x|a, n=None, axis=-1, norm='backward')", "The inverse of rfft.",
             along_one<irfft>);
-  table.add("fft.fftn(x|a, s|shape=None, axes=None, norm='backward')", "fft along several axes.",
+  table.add("fft.fftn(x|a, s=None, axes=None, norm='backward')", "fft along several axes.",
             along_several<fftn>);
-  table.add("fft.ifftn(x|a, s|shape=None, axes=None, norm='backward')", "The inverse of fftn.",
+  table.add("fft.ifftn(x|a, s=None, axes=None, norm='backward')", "The inverse of fftn.",
             along_several<ifftn>);
-  table.add("fft.rfftn(x|a, s|shape=None, axes=None, norm='backward')",
+  table.add("fft.rfftn(x|a, s=None, axes=None, norm='backward')",
             "rfft along the last of several axes, and fft along the others.", along_several<rfftn>);
-  table.add("fft.irfftn(x|a, s|shape=None, axes=None, norm='backward')", "The inverse of rfftn.",
+  table.add("fft.irfftn(x|a, s=None, axes=None, norm='backward')", "The inverse of rfftn.",
             along_several<irfftn>);
-  table.add("fft.fft2(x|a, s|shape=None, axes=(-2, -1), norm='backward')", "fftn along two axes.",
+  table.add("fft.fft2(x|a, s=None, axes=(-2, -1), norm='backward')", "fftn along two axes.",
             along_several<fftn>);
-  table.add("fft.ifft2(x|a, s|shape=None, axes=(-2, -1), norm='backward')", "ifftn along two axes.",
+  table.add("fft.ifft2(x|a, s=None, axes=(-2, -1), norm='backward')", "ifftn along two axes.",
             along_several<ifftn>);
-  table.add("fft.rfft2(x|a, s|shape=None, axes=(-2, -1), norm='backward')", "rfftn along two axes.",
+  table.add("fft.rfft2(x|a, s=None, axes=(-2, -1), norm='backward')", "rfftn along two axes.",
             along_several<rfftn>);
-  table.add("fft.irfft2(x|a, s|shape=None, axes=(-2, -1), norm='backward')",
-            "irfftn along two axes.", along_several<irfftn>);
+  table.add("fft.irfft2(x|a, s=None, axes=(-2, -1), norm='backward')", "irfftn along two axes.",
+            along_several<irfftn>);
   table.add("fft.hfft(x|a, n=None, axis=-1, norm='backward')",
             "The real transform of a Hermitian signal, from its first half.", along_one<hfft>);
   table.add("fft.ihfft(x|a, n=None, axis=-1, norm='backward')", "The inverse of hfft.",
             along_one<ihfft>);
   table.add("fft.fftshift(x, axes=None)", "With the bin of frequency 0 in the middle.", fftshift);
   table.add("fft.ifftshift(x, axes=None)", "The inverse of fftshift.", ifftshift);
-  table.add("fft.fftfreq(n, d|spacing=1.0, *, dtype=None, device=None)",
+  table.add("fft.fftfreq(n, d=1.0, *, dtype=None, device=None)",
             "The frequency of each bin of fft.", frequencies<fftfreq>);
-  table.add("fft.rfftfreq(n, d|spacing=1.0, *, dtype=None, device=None)",
+  table.add("fft.rfftfreq(n, d=1.0, *, dtype=None, device=None)",
             "The frequency of each bin of rfft.", frequencies<rfftfreq>);
 }
 

@@ -46,7 +46,7 @@ Tensor tensordot_row(const Tensor& a, const Tensor& b, Value& axes) {
 }
 
 void add_products(Table& table) {
-  table.add("matmul|linalg.matmul(x1|x|a, x2|b)", "The matrix product, over any batch axes.",
+  table.add("matmul|linalg.matmul(x1|a, x2|b)", "The matrix product, over any batch axes.",
             [](const Tensor& a, const Tensor& b) { return matmul(a, b); });
   table.add("einsum(subscripts, *operands, optimize=True)",
             "A sum of products, by labelled axes. The order is always optimised.",
@@ -76,7 +76,7 @@ void add_products(Table& table) {
 }
 
 void add_decompositions(Table& table) {
-  table.add("linalg.cholesky(x|a, upper=False)", "The triangular L with L L^H = x.", cholesky);
+  table.add("linalg.cholesky(x|a, *, upper=False)", "The triangular L with L L^H = x.", cholesky);
   table.add("linalg.lu_factor(x|a) -> LUResult(lu, pivots)",
             "L and U in one matrix, and the row that each step swapped in.", [](const Tensor& x) {
               const LuResult result = lu_factor(x);
@@ -119,7 +119,7 @@ void add_decompositions(Table& table) {
 }
 
 void add_inverses(Table& table) {
-  table.add("linalg.solve(x1|x|a, x2|b)", "The y with x1 y = x2.", solve);
+  table.add("linalg.solve(x1|a, x2|b)", "The y with x1 y = x2.", solve);
   table.add("linalg.inv(x|a)", "The inverse.", inv);
   table.add("linalg.pinv(x|a, rtol|rcond=None, hermitian=False)",
             "The pseudo-inverse, without the singular values up to rtol times the greatest.",

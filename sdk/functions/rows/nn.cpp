@@ -61,11 +61,10 @@ Tensor pair_loss(Given x, Given target, Text reduction) {
   return Loss(x, target, reduction_named(reduction));
 }
 
-template <auto Loss>
-Tensor class_loss(Given x, Given target, Optional weight, Int ignore_index, Text reduction,
-                  double label_smoothing) {
-  return Loss(x, target,
-              {or_nothing(weight), ignore_index, reduction_named(reduction), label_smoothing});
+Tensor smoothed_loss(Given x, Given target, Optional weight, Int ignore_index, Text reduction,
+                     double label_smoothing) {
+  return nn::cross_entropy(
+      x, target, {or_nothing(weight), ignore_index, reduction_named(reduction), label_smoothing});
 }
 
 void add_activations(Table& table) {
@@ -130,7 +129,7 @@ void add_normalisations(Table& table) {
             });
   table.add(
       "nn.batch_norm(input|x, running_mean, running_var, weight=None, bias=None, training=False, "
-      "momentum=0.1, eps=1e-05, num_batches_tracked=None)",
+      "momentum=0.1, eps=1e-05, *, num_batches_tracked=None)",
       "Normalises each channel. In training it updates the running statistics in place.",
       [](Given x, Optional mean, Optional variance, Optional weight, Optional bias, bool training,
          std::optional<double> momentum, double eps, Optional batches) {
@@ -184,15 +183,16 @@ void add_losses(Table& table) {
         return nn::binary_cross_entropy_with_logits(
             x, target, or_nothing(weight), reduction_named(reduction), or_nothing(pos_weight));
       });
-  table.add(
-      "nn.nll_loss(input|x, target, weight=None, *, ignore_index=-100, reduction='mean', "
-      "label_smoothing=0.0)",
-      "Minus the target's log-probability. Classes lie along axis 1.", class_loss<nn::nll_loss>);
+  table.add("nn.nll_loss(input|x, target, weight=None, *, ignore_index=-100, reduction='mean')",
+            "Minus the target's log-probability. Classes lie along axis 1.",
+            [](Given x, Given target, Optional weight, Int ignore_index, Text reduction) {
+              return nn::nll_loss(x, target,
+                                  {or_nothing(weight), ignore_index, reduction_named(reduction)});
+            });
   table.add(
       "nn.cross_entropy(input|x, target, weight=None, *, ignore_index=-100, reduction='mean', "
       "label_smoothing=0.0)",
-      "nll_loss of log_softmax. The target holds class numbers or probabilities.",
-      class_loss<nn::cross_entropy>);
+      "nll_loss of log_softmax. The target holds class numbers or probabilities.", smoothed_loss);
 }
 
 }  // namespace

@@ -92,7 +92,7 @@ void add_shapes(Table& table) {
             });
   table.add("ascontiguousarray(x|a, dtype=None)", "x in row-major order, copied only if need be.",
             [](Value& x, MaybeDType dtype) { return ascontiguousarray(to_tensor(x, dtype)); });
-  table.add("squeeze(x|a, axis|axes=None)", "A view without some axes of length 1; by default all.",
+  table.add("squeeze(x|a, axis=None)", "A view without some axes of length 1; by default all.",
             squeeze);
   table.add("expand_dims(x|a, axis=0)", "A view with more axes of length 1.", expand_dims);
   table.add("atleast_1d(*arrays)", "Views with at least one axis.", each_widened<atleast_1d>);
@@ -107,13 +107,12 @@ void add_shapes(Table& table) {
 }
 
 void add_orientations(Table& table) {
-  table.add("transpose|permute_dims(x|a, axes|axis=None)",
+  table.add("transpose|permute_dims(x|a, axes=None)",
             "A view with the axes in the given order; by default reversed.", transpose);
   table.add("swapaxes(x|a, axis1, axis2)", "A view with two axes exchanged.", swapaxes);
   table.add("moveaxis(x|a, source, destination)", "A view with some axes in other places.",
             moveaxis);
-  table.add("flip(x|m|a, axis|axes=None)", "A view reversed along some axes; by default all.",
-            flip);
+  table.add("flip(x|m, axis=None)", "A view reversed along some axes; by default all.", flip);
   table.add("fliplr(x|m)", "A view reversed along axis 1.", fliplr);
   table.add("flipud(x|m)", "A view reversed along axis 0.", flipud);
   table.add("rot90(x|m, k=1, axes=(0, 1))", "A view turned by k right angles.", rot90);

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tenon import _functions, _native
+from tenon import _dtypes, _functions, _native
 from tenon._native import Tensor
 
 _HOST = (1, 0)
@@ -53,6 +53,11 @@ def _capsule(x: Any, to_host: bool, copy: bool | None) -> Any:
         return x.__dlpack__(**request)
 
 
+def _has_wide_bools(x: Tensor) -> bool:
+    """Other libraries take any byte but 0 for true, and kernels only 1."""
+    return bool(np.asarray(x).view(np.uint8).max(initial=0) > 1)
+
+
 def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = None) -> Tensor:
     """A tensor on the memory of another library's array, or of a DLPack capsule."""
     if isinstance(x, (Tensor, np.ndarray)):
@@ -62,4 +67,10 @@ def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = Non
             raise BufferError(f"from_dlpack: {error}") from None
     is_capsule = type(x).__name__ == "PyCapsule"
     shared = _native.from_capsule(x if is_capsule else _capsule(x, device == "cpu", copy))
+    if shared.dtype is _dtypes.bool_ and shared.device == "cpu" and _has_wide_bools(shared):
+        if copy is False:
+            raise BufferError(
+                "from_dlpack: copy is False, and bools other than 0 and 1 need a copy"
+            )
+        shared = shared.view(_dtypes.uint8) != 0
     return _functions.asarray(shared, copy=copy or None, device=device)

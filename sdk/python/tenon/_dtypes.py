@@ -17,12 +17,15 @@ class DType:
 
     __slots__ = ("_hash", "_numpy", "itemsize", "kind", "name")
 
-    def __init__(self, name: str) -> None:
-        self._numpy = None if name == "bfloat16" else np.dtype(name)
-        self._hash = hash(name if self._numpy is None else self._numpy)
-        self.name: str = name
-        self.kind: str = "f" if self._numpy is None else self._numpy.kind
-        self.itemsize: int = 2 if self._numpy is None else self._numpy.itemsize
+    _hash: int
+    _numpy: np.dtype[Any] | None
+    itemsize: int
+    kind: str
+    name: str
+
+    def __new__(cls, given: DTypeLike, /) -> DType:
+        """As `tenon.dtype`. There is one object for each type."""
+        return dtype(given)
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -74,23 +77,31 @@ class DType:
         return self.name
 
 
+def _define(name: str) -> DType:
+    made = object.__new__(DType)
+    theirs = None if name == "bfloat16" else np.dtype(name)
+    made.name, made._numpy, made._hash = name, theirs, hash(name if theirs is None else theirs)
+    made.kind, made.itemsize = ("f", 2) if theirs is None else (theirs.kind, theirs.itemsize)
+    return made
+
+
 # In the order of their numbers in plugin.h.
 ALL = (
-    bool_ := DType("bool"),
-    int8 := DType("int8"),
-    int16 := DType("int16"),
-    int32 := DType("int32"),
-    int64 := DType("int64"),
-    uint8 := DType("uint8"),
-    uint16 := DType("uint16"),
-    uint32 := DType("uint32"),
-    uint64 := DType("uint64"),
-    float16 := DType("float16"),
-    bfloat16 := DType("bfloat16"),
-    float32 := DType("float32"),
-    float64 := DType("float64"),
-    complex64 := DType("complex64"),
-    complex128 := DType("complex128"),
+    bool_ := _define("bool"),
+    int8 := _define("int8"),
+    int16 := _define("int16"),
+    int32 := _define("int32"),
+    int64 := _define("int64"),
+    uint8 := _define("uint8"),
+    uint16 := _define("uint16"),
+    uint32 := _define("uint32"),
+    uint64 := _define("uint64"),
+    float16 := _define("float16"),
+    bfloat16 := _define("bfloat16"),
+    float32 := _define("float32"),
+    float64 := _define("float64"),
+    complex64 := _define("complex64"),
+    complex128 := _define("complex128"),
 )
 BY_NAME = {each.name: each for each in ALL}
 BY_ALIAS: dict[object, DType] = {bool: bool_, int: int64, float: float64, complex: complex128}
@@ -98,7 +109,7 @@ BY_ALIAS |= {each.dtype: each for each in ALL if each is not bfloat16}
 BY_ALIAS |= {each.type: each for each in ALL if each is not bfloat16}
 
 
-def dtype(given: DTypeLike | None) -> DType:
+def dtype(given: DTypeLike | None, /) -> DType:
     """The dtype for a name, one of Python's types or one of NumPy's, in either byte order."""
     if isinstance(given, DType):
         return given

@@ -35,6 +35,18 @@ class FallbackWarning(RuntimeWarning):
     """A call ran elsewhere than was asked for. It is issued once for each op and reason."""
 
 
+# Tracebacks and pickles name them as a user would.
+for _public in (
+    ConfigError,
+    PluginError,
+    FallbackError,
+    DeviceLostError,
+    GradientError,
+    FallbackWarning,
+):
+    _public.__module__ = "tenon"
+
+
 def warn(logged: bytes) -> None:
     """Issues a message of the runtime's log, at the line that called into the package."""
     message = logged.decode(errors="backslashreplace")

@@ -81,7 +81,7 @@ def call(function: Function, args: list[Any], kwargs: dict[str, Any]) -> Any:
     if is_row_major:
         del extras["order"]
 
-    is_elementwise = function.is_elementwise and not kwargs
+    is_elementwise = function._is_elementwise and not kwargs
     is_plain = is_elementwise and has_out and not extras and casting == "same_kind"
     if is_plain and len(outs) == 1 and not any(_loses_gradient(x, outs[0]) for x in args):
         function(*args, out=_target(outs[0]))

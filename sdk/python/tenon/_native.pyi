@@ -125,7 +125,7 @@ class Function:
     __name__: str
     __qualname__: str
     _place: int
-    is_elementwise: bool
+    _is_elementwise: bool
     def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
 
 class Archive:

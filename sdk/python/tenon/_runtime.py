@@ -85,12 +85,12 @@ config.load()
 
 
 @contextlib.contextmanager
-def use(backend: str) -> Iterator[None]:
+def use(name: str) -> Iterator[None]:
     """Sends this thread's calls to a backend, in a `with` block or in a function that it decorates.
 
     Tensors that are tied to another backend stay there.
     """
-    _native.enter_scope(backend)
+    _native.enter_scope(name)
     try:
         yield
     finally:

@@ -169,7 +169,7 @@ def broadcast(x: ArrayLike | None, root: int = 0, *, comm: Comm | None = None) -
 
 
 def scatter(
-    x: ArrayLike | None, axis: int = 0, root: int = 0, *, comm: Comm | None = None
+    x: ArrayLike | None, *, axis: int = 0, root: int = 0, comm: Comm | None = None
 ) -> Tensor:
     """This rank's `shard` of the root's tensor. The other ranks pass what `broadcast` takes."""
     with Watch(comm) as ranks:
@@ -186,7 +186,7 @@ def all_gather(x: ArrayLike, axis: int = 0, *, comm: Comm | None = None) -> Tens
 
 
 def gather(
-    x: ArrayLike, axis: int = 0, root: int = 0, *, comm: Comm | None = None
+    x: ArrayLike, *, axis: int = 0, root: int = 0, comm: Comm | None = None
 ) -> Tensor | None:
     """As `all_gather`, for the root alone. The other ranks get None."""
     with Watch(comm) as ranks:

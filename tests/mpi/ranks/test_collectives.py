@@ -46,7 +46,9 @@ def test_every_dtype_and_layout_arrives_as_numpy_would_have_it(backend, dtype):
         for axis in (0, -1):
             assert_same(mpi.all_gather(x, axis), np.concatenate(parts, axis))
             shards = np.array_split(parts[last], SIZE, axis)
-            assert_same(mpi.scatter(x if last == RANK else None, axis, last), shards[RANK])
+            assert_same(
+                mpi.scatter(x if last == RANK else None, axis=axis, root=last), shards[RANK]
+            )
         assert_same(x, parts[RANK])
 
 
@@ -74,7 +76,7 @@ def test_uneven_and_empty_shards_go_out_and_come_back(backend, count):
     assert_same(mine, np.array_split(whole, SIZE, 1)[RANK])
     assert_same(mine, whole[:, mpi.shard(count)])
     assert_same(mpi.all_gather(mine, 1), whole)
-    gathered = mpi.gather(mine, 1, root=SIZE - 1)
+    gathered = mpi.gather(mine, axis=1, root=SIZE - 1)
     if RANK == SIZE - 1:
         assert_same(gathered, whole)
     else:

@@ -63,7 +63,7 @@ def test_a_different_collective_is_named(name):
     [
         ("op", lambda odd: mpi.all_reduce(X, "max" if odd else "sum")),
         ("root", lambda odd: mpi.broadcast(X, odd)),
-        ("axis", lambda odd: mpi.scatter(X, odd)),
+        ("axis", lambda odd: mpi.scatter(X, axis=odd)),
         ("axis", lambda odd: mpi.all_gather(X, odd)),
         ("axes", lambda odd: mpi.mean(X, odd)),
         ("correction", lambda odd: mpi.var(X, ddof=odd)),

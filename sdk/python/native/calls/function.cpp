@@ -10,6 +10,7 @@
 #include "functions/table.hpp"
 #include "native/boundary/slots.hpp"
 #include "native/boundary/values.hpp"
+#include "native/calls/descriptions.hpp"
 #include "native/calls/elementwise.hpp"
 #include "native/calls/shortcuts.hpp"
 
@@ -237,7 +238,7 @@ nb::object make_function(std::size_t place, nb::handle result_type, bool gathers
   self.call = call_function;
   self.row = &row;
   self.elementwise = find_elementwise(row.names().front());
-  made.attr("is_elementwise") = self.elementwise != nullptr;
+  made.attr("_is_elementwise") = self.elementwise != nullptr;
   self.result_type = result_type.is_none() ? nullptr : result_type.inc_ref().ptr();
   self.shortcut = find_shortcut(row.names().front(), gathers);
   self.makes_arrays = row.names().front() == "asarray" || row.names().front() == "array";
@@ -273,43 +274,13 @@ PyTypeObject* make_function_type() {
   return reinterpret_cast<PyTypeObject*>(checked(PyType_FromSpec(&spec)).release().ptr());
 }
 
-nb::str text_of(std::string_view text) { return nb::str(text.data(), text.size()); }
-
-nb::list texts_of(const std::vector<std::string_view>& texts) {
-  nb::list all;
-  for (const std::string_view text : texts) {
-    all.append(text_of(text));
-  }
-  return all;
-}
-
-nb::list describe_rows() {
-  nb::list rows;
-  for (const Function& row : functions::table().rows()) {
-    rows.append(nb::make_tuple(texts_of(row.names()), text_of(row.summary()), text_of(row.result()),
-                               texts_of(row.fields())));
-  }
-  return rows;
-}
-
-nb::list describe_formals(std::size_t place) {
-  nb::list formals;
-  for (const Function::Formal& formal : functions::table().rows().at(place).formals()) {
-    formals.append(nb::make_tuple(texts_of(formal.spellings), text_of(formal.annotation),
-                                  text_of(formal.default_text), formal.is_keyword_only,
-                                  formal.is_variadic));
-  }
-  return formals;
-}
-
 }  // namespace
 
 void bind_functions(nb::module_& module) {
   function_type = make_function_type();
   module.attr("Function") = nb::handle(reinterpret_cast<PyObject*>(function_type));
   module.def("make_function", make_function, nb::arg(), nb::arg().none(), nb::arg());
-  module.def("describe_rows", describe_rows);
-  module.def("describe_formals", describe_formals);
+  bind_descriptions(module);
 }
 
 }  // namespace tenon::python

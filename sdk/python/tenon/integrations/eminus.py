@@ -9,6 +9,8 @@ import tenon
 from tenon import _native
 from tenon._native import Tensor
 
+__all__ = ["disable", "enable", "is_enabled"]
+
 _ABSENT = object()
 _ROUNDING = 1e-12
 

@@ -11,6 +11,8 @@ import tenon
 from tenon import Generator, Tensor
 from tenon.typing import ArrayLike, DTypeLike, ShapeLike
 
+__all__ = ["TenonBackend", "TenonConfig"]
+
 
 class TenonConfig(BackendConfigBase):  # type: ignore[misc]
     """The keys under `backend: tenon:` in a job."""

@@ -210,7 +210,7 @@ class _BatchNorm(_Layer):
             self.training,
             self.momentum,
             self.eps,
-            self.num_batches_tracked,
+            num_batches_tracked=self.num_batches_tracked,
         )
 
 

@@ -181,13 +181,13 @@ class Module:
         """Copies the values in. An error lists names and shapes, and changes nothing."""
         return Unmatched(*native.load_state_dict(self.state_dict(), dict(state_dict), bool(strict)))
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, file: str | os.PathLike[str]) -> None:
         """Writes the `state_dict` as .safetensors."""
-        native.save_state(self.state_dict(), os.fspath(path))
+        native.save_state(self.state_dict(), os.fspath(file))
 
-    def load(self, path: str | os.PathLike[str], strict: bool = True) -> Unmatched:
+    def load(self, file: str | os.PathLike[str], strict: bool = True) -> Unmatched:
         """`load_state_dict` from a .safetensors or .npz file."""
-        return Unmatched(*native.load_state(self.state_dict(), os.fspath(path), bool(strict)))
+        return Unmatched(*native.load_state(self.state_dict(), os.fspath(file), bool(strict)))
 
     def train(self, mode: bool = True) -> Self:
         self.training = mode

@@ -1,38 +1,72 @@
 """What layers compute, as in `torch.nn.functional`."""
 
-from tenon._functions import asarray
-from tenon._functions import tanh as tanh
+from tenon._functions import asarray, tanh
 from tenon._native import Generator, Tensor
 from tenon.nn import _functions
-from tenon.nn._functions import adaptive_avg_pool1d as adaptive_avg_pool1d
-from tenon.nn._functions import adaptive_avg_pool2d as adaptive_avg_pool2d
-from tenon.nn._functions import avg_pool1d as avg_pool1d
-from tenon.nn._functions import avg_pool2d as avg_pool2d
-from tenon.nn._functions import batch_norm as batch_norm
-from tenon.nn._functions import binary_cross_entropy as binary_cross_entropy
-from tenon.nn._functions import binary_cross_entropy_with_logits as binary_cross_entropy_with_logits
-from tenon.nn._functions import conv1d as conv1d
-from tenon.nn._functions import conv2d as conv2d
-from tenon.nn._functions import cross_entropy as cross_entropy
-from tenon.nn._functions import embedding as embedding
-from tenon.nn._functions import flatten_axes as flatten_axes
-from tenon.nn._functions import gelu as gelu
-from tenon.nn._functions import huber_loss as huber_loss
-from tenon.nn._functions import l1_loss as l1_loss
-from tenon.nn._functions import layer_norm as layer_norm
-from tenon.nn._functions import linear as linear
-from tenon.nn._functions import log_softmax as log_softmax
-from tenon.nn._functions import max_pool1d as max_pool1d
-from tenon.nn._functions import max_pool2d as max_pool2d
-from tenon.nn._functions import mse_loss as mse_loss
-from tenon.nn._functions import nll_loss as nll_loss
-from tenon.nn._functions import relu as relu
-from tenon.nn._functions import rms_norm as rms_norm
-from tenon.nn._functions import sigmoid as sigmoid
-from tenon.nn._functions import silu as silu
-from tenon.nn._functions import softmax as softmax
+from tenon.nn._functions import (
+    adaptive_avg_pool1d,
+    adaptive_avg_pool2d,
+    avg_pool1d,
+    avg_pool2d,
+    batch_norm,
+    binary_cross_entropy,
+    binary_cross_entropy_with_logits,
+    conv1d,
+    conv2d,
+    cross_entropy,
+    embedding,
+    flatten_axes,
+    gelu,
+    huber_loss,
+    l1_loss,
+    layer_norm,
+    linear,
+    log_softmax,
+    max_pool1d,
+    max_pool2d,
+    mse_loss,
+    nll_loss,
+    relu,
+    rms_norm,
+    sigmoid,
+    silu,
+    softmax,
+)
 from tenon.nn._random import default_generator
 from tenon.typing import ArrayLike
+
+__all__ = [
+    "adaptive_avg_pool1d",
+    "adaptive_avg_pool2d",
+    "avg_pool1d",
+    "avg_pool2d",
+    "batch_norm",
+    "binary_cross_entropy",
+    "binary_cross_entropy_with_logits",
+    "conv1d",
+    "conv2d",
+    "cross_entropy",
+    "dropout",
+    "embedding",
+    "flatten_axes",
+    "gelu",
+    "huber_loss",
+    "l1_loss",
+    "layer_norm",
+    "linear",
+    "log_softmax",
+    "max_pool1d",
+    "max_pool2d",
+    "mse_loss",
+    "nll_loss",
+    "relu",
+    "rms_norm",
+    "scaled_dot_product_attention",
+    "sigmoid",
+    "silu",
+    "softmax",
+    "tanh",
+]
 
 
 def dropout(

@@ -37,7 +37,7 @@ def _parts(
 
 
 def save_checkpoint(
-    path: str | os.PathLike[str],
+    file: str | os.PathLike[str],
     model: Module,
     optimizer: Optimizer | None = None,
     scheduler: LRScheduler | None = None,
@@ -50,11 +50,11 @@ def save_checkpoint(
     It also holds the default generator and those that the model has. Notes become strings.
     """
     parts = _parts(model, optimizer, scheduler, generators)
-    native.save_checkpoint(os.fspath(path), parts, dict(notes or {}))
+    native.save_checkpoint(os.fspath(file), parts, dict(notes or {}))
 
 
 def load_checkpoint(
-    path: str | os.PathLike[str],
+    file: str | os.PathLike[str],
     model: Module,
     optimizer: Optimizer | None = None,
     scheduler: LRScheduler | None = None,
@@ -63,4 +63,4 @@ def load_checkpoint(
 ) -> dict[str, str]:
     """Restores the parts that are given, and returns the notes. An error changes nothing."""
     parts = _parts(model, optimizer, scheduler, generators)
-    return dict(native.load_checkpoint(os.fspath(path), parts))
+    return dict(native.load_checkpoint(os.fspath(file), parts))

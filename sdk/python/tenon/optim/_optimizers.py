@@ -1,7 +1,7 @@
 """The optimisers. Their settings and state live in C++."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from tenon._native import Tensor
 from tenon.autograd import enable_grad
@@ -62,11 +62,19 @@ class ParamGroup(Mapping[str, Any]):
 class Optimizer:
     """Takes parameters, or dicts that each have "params" and settings of their own."""
 
-    def __init__(self, name: str, params: Parameters, defaults: dict[str, Any]) -> None:
+    _name: ClassVar[str] = ""
+    """That of the rule in C++."""
+
+    def __init__(self, params: Parameters, defaults: dict[str, Any]) -> None:
+        if not self._name:
+            raise TypeError(
+                f"{type(self).__name__}: expected SGD, Adam, AdamW or a subclass of one; for a "
+                "rule of your own, update the parameters under no_grad"
+            )
         if isinstance(params, Tensor):
-            raise TypeError(f"{name}: expected an iterable of tensors or dicts, got a tensor")
+            raise TypeError(f"{self._name}: expected an iterable of tensors or dicts, got a tensor")
         given: Any = params if isinstance(params, set | frozenset) else list(params)
-        self._name, self.defaults = name, defaults
+        self.defaults = defaults
         self.param_groups: list[ParamGroup] = []
         has_groups = any(isinstance(each, Mapping) for each in given)
         for group in given if has_groups else [{"params": given}]:
@@ -120,6 +128,8 @@ class Optimizer:
 class SGD(Optimizer):
     """Gradient descent, perhaps with momentum."""
 
+    _name = "SGD"
+
     def __init__(
         self,
         params: Parameters,
@@ -130,11 +140,13 @@ class SGD(Optimizer):
         nesterov: bool = False,
     ) -> None:
         defaults = {"lr": lr, "momentum": momentum, "dampening": dampening, "nesterov": nesterov}
-        super().__init__("SGD", params, {**defaults, "weight_decay": weight_decay})
+        super().__init__(params, {**defaults, "weight_decay": weight_decay})
 
 
 class Adam(Optimizer):
     """With bias correction. Weight decay is added to the gradient."""
+
+    _name = "Adam"
 
     def __init__(
         self,
@@ -145,11 +157,13 @@ class Adam(Optimizer):
         weight_decay: float = 0,
     ) -> None:
         defaults = {"lr": lr, "betas": betas, "eps": eps, "weight_decay": weight_decay}
-        super().__init__("Adam", params, defaults)
+        super().__init__(params, defaults)
 
 
-class AdamW(Optimizer):
+class AdamW(Adam):
     """Adam, but weight decay shrinks the parameter itself, before the step."""
+
+    _name = "AdamW"
 
     def __init__(
         self,
@@ -159,5 +173,4 @@ class AdamW(Optimizer):
         eps: float = 1e-8,
         weight_decay: float = 0.01,
     ) -> None:
-        defaults = {"lr": lr, "betas": betas, "eps": eps, "weight_decay": weight_decay}
-        super().__init__("AdamW", params, defaults)
+        super().__init__(params, lr, betas, eps, weight_decay)

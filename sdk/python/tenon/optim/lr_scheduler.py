@@ -11,7 +11,15 @@ __all__ = ["CosineAnnealingLR", "LRScheduler", "StepLR"]
 
 
 class LRScheduler:
-    def __init__(self, optimizer: Optimizer, name: str, period: int, number: float) -> None:
+    """What the schedules share."""
+
+    def __init__(self, optimizer: Optimizer) -> None:
+        raise TypeError(
+            f"{type(self).__name__}: expected StepLR, CosineAnnealingLR or a subclass of one; for "
+            "a schedule of your own, set each group's 'lr'"
+        )
+
+    def _start(self, optimizer: Optimizer, name: str, period: int, number: float) -> None:
         self.optimizer = optimizer
         self._native = native.schedule(optimizer._native, name, period, float(number))
 
@@ -38,11 +46,11 @@ class StepLR(LRScheduler):
     """Multiplies the rate by `gamma` every `step_size` epochs."""
 
     def __init__(self, optimizer: Optimizer, step_size: int, gamma: float = 0.1) -> None:
-        super().__init__(optimizer, "StepLR", step_size, gamma)
+        self._start(optimizer, "StepLR", step_size, gamma)
 
 
 class CosineAnnealingLR(LRScheduler):
     """Half a cosine, from the initial rate down to `eta_min` after `T_max` epochs."""
 
     def __init__(self, optimizer: Optimizer, T_max: int, eta_min: float = 0.0) -> None:
-        super().__init__(optimizer, "CosineAnnealingLR", T_max, eta_min)
+        self._start(optimizer, "CosineAnnealingLR", T_max, eta_min)
