@@ -11,8 +11,6 @@ namespace tenon::cpu {
 namespace convolution {
 namespace {
 
-using linalg::divide_up;
-
 Axis axis_of(const tenon_convolve_params& params, const tenon_view& x, const tenon_view& w,
              const tenon_view& y, int axis) {
   const int at = axis + 2;

@@ -9,8 +9,6 @@
 namespace tenon::cpu::convolution {
 namespace {
 
-using linalg::divide_up;
-
 constexpr int64_t most_filters = 128;
 /// A strip of this many rows fits in the L1 cache.
 constexpr int64_t most_terms = 96;

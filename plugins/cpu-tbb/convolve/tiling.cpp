@@ -8,9 +8,6 @@
 namespace tenon::cpu::convolution {
 namespace {
 
-using linalg::divide_up;
-using linalg::round_up;
-
 /// The packed signal shares the L2 cache with the response and the filters.
 constexpr int64_t packed_bytes = int64_t{192} << 10;
 

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <tenon/plugin/view.hpp>
 
+#include "support/rounding.hpp"
+
 namespace tenon::cpu::linalg {
 
 using plugin::Matrix;
@@ -14,9 +16,6 @@ using std::int64_t;
 /// The type of one part of a complex number; a real type as it is.
 template <class T>
 using Part = decltype(std::real(T{}));
-
-constexpr int64_t divide_up(int64_t size, int64_t step) { return (size + step - 1) / step; }
-constexpr int64_t round_up(int64_t size, int64_t step) { return divide_up(size, step) * step; }
 
 /// Like `visit`, for the four dtypes that have kernels of their own.
 template <class Visitor>

@@ -10,6 +10,7 @@
 
 #include "map/kernels/table.hpp"
 #include "map/map.hpp"
+#include "support/rounding.hpp"
 
 namespace tenon::cpu::map {
 
@@ -27,8 +28,6 @@ using Loop = plugin::Loop<first_input_track + max_inputs>;
 
 /// Adds to `loop` the call's axes that are in the set `axes`.
 void push_axes(Loop& loop, const tenon_call& call, std::uint32_t axes);
-
-constexpr std::int64_t divide_up(std::int64_t x, std::int64_t y) { return (x + y - 1) / y; }
 
 /// An axis along which some input's elements lie closer than along the last, if there is one.
 std::optional<int> transposed_axis(const Loop& loop);
