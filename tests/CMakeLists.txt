@@ -62,6 +62,7 @@ function(tenon_add_pytest name)
 endfunction()
 
 add_subdirectory(tree)
+add_subdirectory(compatibility)
 add_subdirectory(tools/check)
 add_subdirectory(tools/command)
 if(TENON_BUILD_EXAMPLES)

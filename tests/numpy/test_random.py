@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from numpy.random import SeedSequence
 from numpy.testing import assert_array_equal
+from philox import WORD, blocks, philox, uniforms
 
 SEEDS = [0, 1, 42, 2**32 - 1, 2**32, 0x0123_4567_89AB_CDEF, 2**64 - 1]
-WORD = 2**32
 
 # The published test vectors of Philox4x32-10: counter, key, result.
 KNOWN_ANSWERS = [
@@ -18,28 +18,6 @@ KNOWN_ANSWERS = [
         [0xD16CFE09, 0x94FDCCEB, 0x5001E420, 0x24126EA1],
     ),
 ]
-
-
-def philox(counter, key):
-    (a, b, c, d), (k0, k1) = counter, key
-    for _ in range(10):
-        high0, low0 = divmod(0xD2511F53 * a, WORD)
-        high1, low1 = divmod(0xCD9E8D57 * c, WORD)
-        a, b, c, d = high1 ^ b ^ k0, low1, high0 ^ d ^ k1, low0
-        k0, k1 = (k0 + 0x9E3779B9) % WORD, (k1 + 0xBB67AE85) % WORD
-    return [a, b, c, d]
-
-
-def blocks(sequence, count, start=0):
-    state = sequence.generate_state(4).tolist()
-    counters = ([i % WORD, i // WORD % WORD, *state[2:]] for i in range(start, start + count))
-    return np.array([philox(counter, state[:2]) for counter in counters], np.uint32)
-
-
-def uniforms(words, dtype):
-    if dtype == "float32":
-        return ((words.ravel() >> 8) / 2**24).astype(dtype)
-    return (words.ravel().view(np.uint64) >> 12) / 2**52
 
 
 def normals(words, dtype):
