@@ -41,6 +41,7 @@ def test_gradients_of_several_dtypes_share_buckets_and_may_be_missing(backend, b
     *everywhere, on_first, nowhere = parameters
     for each in everywhere:
         each.grad = tenon.full(each.shape[::-1], 6 * RANK, each.dtype).T
+    everywhere[-1].requires_grad_(False)  # It keeps its gradient, which an optimiser would use.
     if RANK == 0:
         on_first.grad = tenon.full(on_first.shape, 6, "float32")
     mpi.average_gradients(parameters, bucket_bytes=bucket_bytes)
