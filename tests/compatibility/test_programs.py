@@ -1,6 +1,7 @@
 """This build runs the plugin, the programs and the files of version 1.0."""
 
 import json
+import pickle
 import re
 import shutil
 import subprocess
@@ -14,6 +15,9 @@ from interface import BUILD, HEADERS, SOURCE
 from numpy.testing import assert_allclose, assert_array_equal
 from safetensors.numpy import load_file
 
+import tenon
+import tenon.nn
+
 sys.path.append(str(SOURCE / "tests/numpy"))
 from philox import blocks, uniforms
 
@@ -24,8 +28,8 @@ WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 X = np.array([[4.0, 1, 9], [16, 0, 25]])
 
 
-def run(*command):
-    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
+def run(*words):
+    result = subprocess.run(words, capture_output=True, text=True, timeout=300)
     assert result.returncode == 0, result.stdout + result.stderr
     return result
 
@@ -42,14 +46,14 @@ def folder(tmp_path_factory):
     return folder
 
 
-def tenon(folder, *arguments):
+def command(folder, *arguments):
     return json.loads(
         run(BUILD / "bin/tenon", *arguments, "--config", folder / "global.yaml", "--json").stdout
     )
 
 
 def test_the_plugin_passes_the_conformance_suite(folder):
-    report = tenon(folder, "check", "old")
+    report = command(folder, "check", "old")
     assert report["success"]
     for op in ("add", "multiply", "sqrt", "cumsum", "matmul", "named:shifted"):
         assert report["ops"][op]["float64"]["passed"] > 0
@@ -63,7 +67,7 @@ def test_every_key_of_global_yaml_is_read(folder):
             else:
                 yield prefix + key, value
 
-    found = {one["key"]: one["value"] for one in tenon(folder, "config")["settings"]}
+    found = {one["key"]: one["value"] for one in command(folder, "config")["settings"]}
     written = dict(flat(yaml.safe_load((OLD / "global.yaml").read_text())))
     written["plugins.paths"] = [str(folder / "plugins")]
     assert {key: found.get(key) for key in written} == written
@@ -127,3 +131,21 @@ def test_the_python_program_resumes_the_checkpoint(tmp_path):
     output = tmp_path / "model.safetensors"
     assert run(sys.executable, "-B", OLD / "program.py", CHECKPOINT, output).stdout == "5 0.0125\n"
     assert_took_one_step(output)
+
+
+def test_pickled_objects_come_back():
+    stored = pickle.loads((OLD / "objects.pickle").read_bytes())
+    assert_array_equal(stored["tensor"], X.T)
+    assert_array_equal(np.asarray(stored["complex"]), (X * 1j).astype(np.complex64), strict=True)
+    assert stored["bfloat16"].dtype == tenon.bfloat16
+    assert stored["bfloat16"].tolist() == X.tolist()
+    assert stored["dtype"] is tenon.float32
+    assert stored["function"] is tenon.sin
+    assert stored["backend"].backend_name() == "cpu-tbb"
+    rest = uniforms(blocks(np.random.SeedSequence(7), 2, start=2), "float64")
+    assert_array_equal(stored["generator"].random((4,)), rest)
+    linear = X @ np.array([[1, 2, 3], [-4, 5, -6]]).T + [0.5, -0.5]
+    assert stored["model"](tenon.asarray(X)).tolist() == np.maximum(linear, 0).tolist()
+    assert len(stored["layers"]) > 30
+    for name, layer in stored["layers"].items():
+        assert type(layer) is getattr(tenon.nn, name)
