@@ -85,6 +85,7 @@ add_subdirectory(embedding)
 add_subdirectory(cuda)
 add_subdirectory(python)
 add_subdirectory(mpi)
+add_subdirectory(docs)
 
 # The library does not export its reading of the CPU quota, so this test compiles it too.
 target_sources(config_test PRIVATE ${PROJECT_SOURCE_DIR}/core/platform/posix/cores.cpp)

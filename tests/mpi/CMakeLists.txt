@@ -10,6 +10,7 @@ set(local OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_plm
           OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
           OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_rmaps_base_oversubscribe=1
           OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_odls_base_sigkill_timeout=0)
+set(TENON_LOCAL_MPI ${local} PARENT_SCOPE)
 
 # CTest runs this without mpirun, and test_ranks.py on more ranks.
 tenon_add_test(mpi_cpp suites)

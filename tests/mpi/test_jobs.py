@@ -9,14 +9,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from launch import BUILD, SOURCE, environment, run_python
+from launch import BUILD, environment, run_python
 
 CORES = len(os.sched_getaffinity(0))
-
-
-def test_the_guides_first_program_runs():
-    program = re.search(r"```python\n(.*?)```", (SOURCE / "docs/scaling.md").read_text(), re.S)[1]
-    assert run_python(1, program) == run_python(3, program) != ""
 
 
 @pytest.mark.parametrize(("ranks", "bind"), [(1, "none"), (1, "hwthread"), (3, "none")])

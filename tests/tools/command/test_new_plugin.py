@@ -1,6 +1,5 @@
 """`tenon new-plugin`: what it writes builds, drops in and serves its op."""
 
-import re
 import resource
 import subprocess
 from pathlib import Path
@@ -22,10 +21,6 @@ def shell(script, folder="."):
     )
     assert process.returncode == 0, process.stdout
     return process.stdout
-
-
-def blocks(document, language):
-    return re.findall(f"```{language}\n(.*?)```", Path(document).read_text(), re.DOTALL)
 
 
 def served(tenon, expression, **arrays):
@@ -54,16 +49,6 @@ def test_the_c_file_is_short_and_builds_with_cc_alone(moved_tenon, source):
             assert moved_tenon.evaluate("abs(x.T)", x=x).tobytes() == np.abs(x.T).tobytes()
     assert served(moved_tenon, "abs(x)", x=np.array([-1, 2])) == ["cpu-tbb"]
     assert served(moved_tenon, "x @ x", x=np.eye(2)) == ["cpu-tbb"]
-
-
-@pytest.mark.parametrize("way", ["cc", "cmake"])
-def test_each_way_in_the_readme_installs_it(moved_tenon, way):
-    moved_tenon("new-plugin", "install", "a project")
-    prefix, cc, cmake, trial = blocks("a project/README.md", "sh")
-    output = shell(prefix + {"cc": cc, "cmake": cmake}[way] + trial, "a project")
-    assert "install: ready" in output
-    assert re.search(r"abs +float64 \(5,\) +install \(cpu\)", output)
-    assert (moved_tenon.tree / "lib/tenon/plugins/install.so").is_file()
 
 
 def test_the_commands_that_it_prints_work(moved_tenon):
@@ -103,29 +88,3 @@ def test_a_missing_template_is_named(bare_tenon):
     (bare_tenon.tree / "share/tenon/template/README.md").unlink()
     assert "template/README.md" in bare_tenon.error("new-plugin", "mine")
     assert not Path("mine").exists()
-
-
-def test_the_commands_of_the_guide_work(moved_tenon, tenon, source, monkeypatch):
-    examples = tenon.tree / "examples"
-    if not (examples / "plugins").exists():
-        pytest.skip("the example plugins were not built")
-    (moved_tenon.tree / "examples").symlink_to(examples)
-    monkeypatch.setenv("PATH", str(moved_tenon.program.parent), prepend=":")
-    guide = source / "docs" / "plugins.md"
-    (code,) = blocks(guide, "cpp")
-    Path("running.cpp").write_text(code)
-
-    output = shell("".join(blocks(guide, "sh")))
-    for line in (
-        r"mine: ready",
-        r"by kernel: abs [1-9]\d*\n(.+\n)*\nPASSED",
-        r"by kernel: scan [1-9]\d*\n(.+\n)*\nPASSED",
-        r"abs .* mine \(cpu\)",
-        r"sum .* cpu-tbb \(cpu\)",
-        r"cumsum .* running \(cpu\)",
-        r"running .*it only adds",
-        re.escape(str(np.cumprod(np.cumsum([1.0, 2, 3, 4])))),
-        r"matmul .* eigen \(cpu\)",
-        r"sqrt, sum .* queued \(queued:0\)",
-    ):
-        assert re.search(line, output), output
