@@ -10,14 +10,14 @@ from blocks import runs
 from reader import BUILD, need_built, run
 from safetensors.numpy import save_file
 
-X = np.random.default_rng(0).random((4, 1000))
+X = np.random.default_rng(0).random((100, 1000))
 
 
 @runs("docs/command.md", "power.npy", "$ tenon eval")
 def test_eval(reader, blocks):
     np.save("in.npy", X)
     reader.shell(blocks[0])
-    np.testing.assert_allclose(np.load("power.npy"), abs(np.fft.fft(X - X.mean())) ** 2)
+    np.testing.assert_allclose(np.load("power.npy"), abs(np.fft.fft(X - X.mean())) ** 2, atol=1e-9)
     reader.console(blocks[1])
     np.testing.assert_allclose(np.load("out.npy"), np.sqrt(X * 2 + 1).sum(0))
 

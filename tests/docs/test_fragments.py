@@ -97,7 +97,7 @@ def test_the_cpp_fragments(reader, blocks):
     weight = np.arange(6.0).reshape(2, 3)
     save_file({"fc.weight": weight}, "model.safetensors")
 
-    output = run(f"c++ -std=c++20 fragments.cpp {LINK} && ./a.out")
+    output = run(f"c++ -std=c++20 fragments.cpp {LINK} && ./a.out 2>log")
     assert output == "fft by reference\nfc.weight (2, 3)\nepoch 3\n"
     x = np.array([1.0, 2, 3])
     expected = {
@@ -135,7 +135,7 @@ def test_a_stream_of_your_own_on_the_double(reader, blocks, cuda_double):
     body = f"""
         void *context, *stream, *used;
         if (cuInit(0) || cuDevicePrimaryCtxRetain(&context, 0) || cuCtxPushCurrent_v2(context) ||
-            cuStreamCreate(&stream, 0)) return 1;
+            cuStreamCreate(&stream, 1)) return 1;
         {reader.take(*blocks, "c")}
         if (tenon_runtime_queue(runtime, "cuda:0", &used) != TENON_OK) return 1;
         puts(used == stream ? "the same stream" : "another stream");
