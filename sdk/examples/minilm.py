@@ -1,6 +1,6 @@
 """A small semantic search with all-MiniLM-L6-v2, on whichever backend global.yaml names.
 
-Needs the tokenizers package, and huggingface_hub unless the model is in a folder. Any BERT encoder
+Needs tokenizers<1, and huggingface_hub unless the model is in a folder. Any BERT encoder
 that was trained for the mean of its tokens will do.
 """
 

@@ -7,7 +7,7 @@ SWEEP = "--max-size=10 --rounds=1 --floor=0"
 PART = "-- --op add --dtype float32"
 PYTHON = "PYTHONPATH=build/python build/venv/bin/python"
 CUT_SHORT = {
-    "tenon bench": "--seconds 0",
+    "tenon bench": "--seconds 0.001",
     "tools/gpu-check": f"--tree build {PART}",
     "tools/gpu-check --bundle": "--tree build",
     "tar xf tenon-gpu-check.tar.gz && tenon-gpu-check/gpu-check": PART,

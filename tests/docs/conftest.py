@@ -29,7 +29,8 @@ def make_checkout(root):
     build = root / "build"
     shutil.copytree(BUILD / "bin", build / "bin", copy_function=link_or_copy)
     shutil.copytree(BUILD / "lib", build / "lib", symlinks=True, copy_function=link_or_copy)
-    for name in ("CTestTestfile.cmake", "examples", "include", "python", "share", "tests", "tools"):
+    folders = ("examples", "include", "python", "share", "tests", "tools")
+    for name in (*folders, "CTestTestfile.cmake", "cmake_install.cmake"):
         (build / name).symlink_to(BUILD / name)
     (build / "venv").symlink_to(sys.prefix)
 

@@ -29,5 +29,6 @@ def test_bench_peers_takes_the_arguments(command, monkeypatch):
         pytest.param("`dense`", marks=runs(PAGE, "bench-nn")),
     ],
 )
-def test_a_benchmark_prints_its_table(reader, blocks, row):
+def test_a_benchmark_prints_its_table(reader, blocks, row, monkeypatch):
+    monkeypatch.setenv("VK_ICD_FILENAMES", "absent.json")  # A software driver would take minutes.
     assert row in reader.shell(*blocks)
