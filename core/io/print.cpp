@@ -52,6 +52,9 @@ std::vector<std::int64_t> byte_offsets(const Tensor& tensor, const Shown& shown)
 }
 
 Scalar element_at(const char* address, DType dtype) {
+  if (dtype == boolean) {
+    return *address != 0;  // The caller's own memory may hold any byte.
+  }
   return visit(dtype, [&]<class T>() {
     T value;
     std::memcpy(&value, address, sizeof value);

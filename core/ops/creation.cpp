@@ -57,15 +57,6 @@ DType widest(const std::vector<Scalar>& values) {
   return dtype;
 }
 
-Tensor make_empty(const Request& request, const Shape& shape, DType dtype) {
-  View view = request.new_view(shape, dtype);
-  // A device with its own memory allocates at the first write, which may well be on the host.
-  if (Device& device = settle(request, view); !device.has_own_memory()) {
-    view.storage->for_first_write(&device);
-  }
-  return request.result(std::move(view));
-}
-
 /// Never a fallback: where the backend has no way to do it, the host clears memory of its own.
 Tensor make_zeros(const Request& request, const Shape& shape, DType dtype) {
   View view = request.new_view(shape, dtype);
@@ -88,6 +79,18 @@ Tensor make_zeros(const Request& request, const Shape& shape, DType dtype) {
     return filled(request, shape, 0, dtype);
   }
   std::memset(host_bytes(request, view), 0, bytes);
+  return request.result(std::move(view));
+}
+
+Tensor make_empty(const Request& request, const Shape& shape, DType dtype) {
+  if (dtype == boolean) {
+    return make_zeros(request, shape, dtype);  // Kernels count on a bool being 0 or 1.
+  }
+  View view = request.new_view(shape, dtype);
+  // A device with its own memory allocates at the first write, which may well be on the host.
+  if (Device& device = settle(request, view); !device.has_own_memory()) {
+    view.storage->for_first_write(&device);
+  }
   return request.result(std::move(view));
 }
 
