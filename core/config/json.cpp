@@ -2,10 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "support/json_depth.hpp"
+#include "support/text.hpp"
+
 namespace tenon::core {
 
 std::string json_string(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  using Json = nlohmann::json;
+  return printable_json(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 std::string json_list(const std::vector<std::string>& texts) {
@@ -17,8 +21,11 @@ std::string json_list(const std::vector<std::string>& texts) {
 }
 
 std::string json_value(std::string_view text) {
-  const bool is_json = !text.starts_with('"') && nlohmann::json::accept(text);
-  return is_json ? std::string(text) : json_string(text);
+  // The parser would pass over a byte order mark, and take a NUL for the end.
+  const bool is_json = !text.starts_with('"') && !text.starts_with("\ufeff") &&
+                       text.find('\0') == std::string_view::npos && is_shallow_json(text) &&
+                       nlohmann::json::accept(text);
+  return is_json ? printable_json(text) : json_string(text);
 }
 
 std::string to_json(const YamlNode& node) {

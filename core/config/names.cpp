@@ -113,7 +113,8 @@ void check_setting(const Config& config, const std::string& key, const Check& ch
   try {
     check();
   } catch (const ConfigError& error) {
-    throw ConfigError(fmt::format("{}: {}: {}", origin_of(config, key), key, error.what()));
+    throw ConfigError(
+        fmt::format("{}: {}: {}", origin_of(config, key), printable(key, 200), error.what()));
   }
 }
 

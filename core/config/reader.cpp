@@ -51,6 +51,9 @@ std::vector<std::string> texts_of(const YamlNode& node) {
   if (!node.is(Kind::list)) {
     return {text_of(node)};
   }
+  if (node.children.size() > most_entries) {
+    throw ConfigError(fmt::format("expected at most {} items", most_entries));
+  }
   std::vector<std::string> texts(node.children.size());
   std::ranges::transform(node.children, texts.begin(), text_of);
   return texts;
@@ -121,6 +124,10 @@ class Reader {
     }
     for (const YamlNode& entry : node.children) {
       require_first(node, entry);
+      if (printable(entry.key) != entry.key) {
+        fail(entry, fmt::format("{}: expected a key of plain text, got {}", section,
+                                in_quotes(entry.key)));
+      }
     }
     return node.children;
   }

@@ -9,35 +9,43 @@ namespace tenon {
 namespace core {
 namespace {
 
-/// Without their origins.
-std::vector<Setting> values_of(const Config& config) {
+/// Without their origins: all of them, or `only` that of one key.
+std::vector<Setting> values_of(const Config& config, std::string_view only = "") {
   const auto json_bool = [](bool value) { return value ? "true" : "false"; };
+  const auto json_integer = [](std::int64_t value) { return std::to_string(value); };
   std::vector<Setting> all;
-  const auto add = [&](const std::string& key, const std::string& value) {
-    all.push_back({key, value});
+  const auto add = [&](std::string_view key, const auto& value, auto as_json) {
+    if (only.empty() || only == key) {
+      all.push_back({std::string(key), as_json(value)});
+    }
   };
   const auto add_entries = [&](const std::string& key, const auto& entries, auto as_json) {
     if (entries.empty()) {
-      add(key, "{}");
+      add(key, "{}", json_value);
     }
     const std::string prefix = key + ".";
-    for (const auto& [name, text] : entries) {
-      add(prefix + name, as_json(text));
+    const auto one = entries.find(std::string(only.substr(std::min(prefix.size(), only.size()))));
+    if (only.empty()) {
+      for (const auto& [name, text] : entries) {
+        add(prefix + name, text, as_json);
+      }
+    } else if (one != entries.end()) {
+      add(prefix + one->first, one->second, as_json);
     }
   };
-  add("plugins.paths", json_list(config.plugin_paths));
-  add("plugins.probe", json_bool(config.probe));
-  add("plugins.backend.name", json_string(config.backend));
+  add("plugins.paths", config.plugin_paths, json_list);
+  add("plugins.probe", config.probe, json_bool);
+  add("plugins.backend.name", config.backend, json_string);
   add_entries("plugins.backend.params", config.params, json_value);
-  add("routing.preferred_backend", json_string(config.preferred_backend));
-  add("routing.fallback_backends", json_list(config.fallback_backends));
-  add("routing.on_fallback", json_string(policy_names.at(static_cast<int>(config.on_fallback))));
-  add("routing.small_tensor_threshold", std::to_string(config.small_tensor_threshold));
-  add("routing.large_tensor_threshold", std::to_string(config.large_tensor_threshold));
+  add("routing.preferred_backend", config.preferred_backend, json_string);
+  add("routing.fallback_backends", config.fallback_backends, json_list);
+  add("routing.on_fallback", policy_names.at(static_cast<int>(config.on_fallback)), json_string);
+  add("routing.small_tensor_threshold", config.small_tensor_threshold, json_integer);
+  add("routing.large_tensor_threshold", config.large_tensor_threshold, json_integer);
   add_entries("routing.operations", config.operations, json_string);
-  add("routing.fusion", json_bool(config.fusion));
-  add("builtin_plugin_folder", json_bool(config.builtin_plugin_folder));
-  add("cache_dir", json_string(config.cache_dir));
+  add("routing.fusion", config.fusion, json_bool);
+  add("builtin_plugin_folder", config.builtin_plugin_folder, json_bool);
+  add("cache_dir", config.cache_dir, json_string);
   return all;
 }
 
@@ -50,7 +58,7 @@ Setting find_setting(const std::vector<Setting>& all, const std::string& key) {
 }  // namespace
 
 void record_origin(Config& config, const std::string& key, const std::string& origin) {
-  config.origins[key] = {key, find_setting(values_of(config), key).value, origin};
+  config.origins[key] = {key, find_setting(values_of(config, key), key).value, origin};
 }
 
 std::string origin_of(const Config& config, const std::string& key) {

@@ -50,15 +50,6 @@ std::string_view trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(blank) + 1);
 }
 
-std::string in_quotes(std::string_view text) {
-  std::string result = "'";
-  for (const char letter : text.substr(0, longest_word)) {
-    const auto code = static_cast<unsigned char>(letter);
-    result += code < 0x20 || code == 0x7f ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
-  }
-  return result + (text.size() > longest_word ? "...'" : "'");
-}
-
 std::optional<std::string> nearest(std::string_view word,
                                    std::span<const std::string_view> candidates) {
   const std::string typed = lower_case(word.substr(0, longest_word));

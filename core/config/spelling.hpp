@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/text.hpp"
+
 namespace tenon::core {
 
 /// Of ASCII letters, whatever the locale.
@@ -13,9 +15,6 @@ std::string lower_case(std::string_view text);
 
 /// Without white space at either end.
 std::string_view trim(std::string_view text);
-
-/// In single quotes, cut to a readable length, with control characters escaped.
-std::string in_quotes(std::string_view text);
 
 /// The candidate that `word` is a slip for, if any is close. Case is ignored.
 std::optional<std::string> nearest(std::string_view word,

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <tenon/error.hpp>
 
+#include "support/text.hpp"
+
 namespace tenon::core {
 
 /// Indexed by FallbackPolicy.
@@ -28,7 +30,7 @@ void located(const std::string& origin, const std::string& key, const Read& read
   try {
     read();
   } catch (const ConfigError& error) {
-    throw ConfigError(origin + ": " + key + ": " + error.what());
+    throw ConfigError(origin + ": " + printable(key, 200) + ": " + error.what());
   }
 }
 

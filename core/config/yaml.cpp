@@ -215,7 +215,7 @@ YamlNode parse_yaml(std::string_view text, const YamlSource& source) {
     }
   } catch (const YAML::Exception& error) {
     throw ConfigError(fmt::format("{}: invalid YAML: {}{}", source.at(error.mark.line + 1),
-                                  error.msg, likely_cause(text, error)));
+                                  printable(error.msg), likely_cause(text, error)));
   }
   return std::move(builder.root);
 }

@@ -33,14 +33,14 @@ std::shared_ptr<ArchiveReader> open_by_content(const std::string& path,
   if (start.starts_with("version https://git-lfs")) {
     throw refuse("a Git LFS pointer; fetch the file with `git lfs pull`");
   }
-  throw refuse(start.empty() ? "an empty file" : "one that begins with " + shown(start));
+  throw refuse(start.empty() ? "an empty file" : "one that begins with " + in_quotes(start));
 }
 
 std::string first_few(const std::vector<std::string>& names) {
   constexpr std::size_t most = 10;
-  std::string text = names.empty() ? "none" : shown(names.front());
+  std::string text = names.empty() ? "none" : in_quotes(names.front());
   for (std::size_t n = 1; n < std::min(names.size(), most); ++n) {
-    text += ", " + shown(names[n]);
+    text += ", " + in_quotes(names[n]);
   }
   return names.size() > most ? fmt::format("{} and {} more", text, names.size() - most) : text;
 }
@@ -53,9 +53,16 @@ void check_index_size(std::string_view what, std::uint64_t bytes) {
   }
 }
 
+void check_entry_count(std::string_view what, std::size_t count) {
+  constexpr std::size_t most = 1'000'000;
+  if (count > most) {
+    fail<IoError>("expected at most {} {}, got more", most, what);
+  }
+}
+
 void ArchiveReader::add_name(const std::string& name) {
   if (!positions.emplace(name, names.size()).second) {
-    fail<IoError>("two tensors are named {}", shown(name));
+    fail<IoError>("two tensors are named {}", in_quotes(name));
   }
   names.push_back(name);
 }
@@ -78,13 +85,14 @@ std::string read_exactly(const platform::InputFile& file, std::uint64_t offset, 
 }
 
 void check_names(const std::vector<NamedTensor>& tensors) {
+  check_entry_count("tensors", tensors.size());
   std::set<std::string_view> seen;
   for (const NamedTensor& named : tensors) {
     if (!is_utf8(named.name)) {
-      fail<IoError>("expected a name in UTF-8, got {}", shown(named.name));
+      fail<IoError>("expected a name in UTF-8, got {}", in_quotes(named.name));
     }
     if (!seen.insert(named.name).second) {
-      fail<IoError>("two tensors are named {}", shown(named.name));
+      fail<IoError>("two tensors are named {}", in_quotes(named.name));
     }
   }
 }
@@ -122,7 +130,7 @@ Tensor Archive::load(std::string_view name) const {
   return core::naming_file("load", path_, [&] {
     const auto found = reader_->positions.find(name);
     if (found == reader_->positions.end()) {
-      core::fail<IoError>("no tensor is named {}; the file has {}", core::shown(name),
+      core::fail<IoError>("no tensor is named {}; the file has {}", core::in_quotes(name),
                           core::first_few(reader_->names));
     }
     return core::naming_tensor(name, [&] { return reader_->load(found->second); });
@@ -132,7 +140,7 @@ Tensor Archive::load(std::string_view name) const {
 Tensor Archive::load() const {
   if (reader_->names.size() != 1) {
     core::fail<IoError>("load: '{}': expected one tensor, or a name to pick one; the file has {}",
-                        path_, core::first_few(reader_->names));
+                        core::printable(path_), core::first_few(reader_->names));
   }
   return load(reader_->names.front());
 }

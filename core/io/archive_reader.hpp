@@ -19,6 +19,9 @@ inline constexpr std::uint64_t largest_index = 100'000'000;
 /// Throws IoError if it is larger than that.
 void check_index_size(std::string_view what, std::uint64_t bytes);
 
+/// Throws IoError for more tensors, or more keys of metadata, than a file may have.
+void check_entry_count(std::string_view what, std::size_t count);
+
 /// An opened file whose index has been checked. Errors are IoError with the cause alone.
 class ArchiveReader {
  public:
@@ -43,7 +46,7 @@ std::shared_ptr<ArchiveReader> open_safetensors(OwnedFile file, const ArchiveOpt
 void read_exactly(const platform::InputFile& file, std::uint64_t offset, std::span<char> target);
 std::string read_exactly(const platform::InputFile& file, std::uint64_t offset, std::size_t count);
 
-/// Before saving: the names are UTF-8, and all differ.
+/// Before saving: the names are UTF-8, all differ, and are not too many.
 void check_names(const std::vector<NamedTensor>& tensors);
 
 /// Numbers of up to 8 bytes, least significant first.

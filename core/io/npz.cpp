@@ -24,7 +24,7 @@ class NpzReader final : public ArchiveReader {
     std::erase_if(members_, [](const zip::Member& member) { return member.name.ends_with('/'); });
     for (const zip::Member& member : members_) {
       if (!is_utf8(member.name)) {
-        fail<IoError>("expected a name in UTF-8, got {}", shown(member.name));
+        fail<IoError>("expected a name in UTF-8, got {}", in_quotes(member.name));
       }
       add_name(without_suffix(member.name));
     }
@@ -54,7 +54,7 @@ void check_member_name(const std::string& name, const std::set<std::string_view>
                   name.size());
   }
   if (name.ends_with(suffix) && all.contains(without_suffix(name))) {
-    fail<IoError>("NumPy could not tell its name from {}", shown(without_suffix(name)));
+    fail<IoError>("NumPy could not tell its name from {}", in_quotes(without_suffix(name)));
   }
 }
 

@@ -109,7 +109,7 @@ class SafetensorsReader final : public ArchiveReader {
     const SafetensorsEntry& entry = entries_[position];
     const std::optional<DType> dtype = find_dtype(entry.dtype);
     if (!dtype) {
-      fail<IoError>("Tenon has no type for {}", shown(entry.dtype));
+      fail<IoError>("Tenon has no type for {}", in_quotes(entry.dtype));
     }
     const std::uint64_t offset = data_start_ + entry.begin;
     const std::size_t size = entry.end - entry.begin;
@@ -162,9 +162,10 @@ SafetensorsEntry describe(const NamedTensor& named, std::uint64_t begin) {
 /// With its length, and padded so that the data starts on a cache line.
 std::string encode(const SafetensorsHeader& header) {
   constexpr std::size_t alignment = 64;
+  check_entry_count("keys of metadata", header.metadata.size());
   for (const auto& [key, value] : header.metadata) {
     if (!is_utf8(key) || !is_utf8(value)) {
-      fail<IoError>("expected metadata in UTF-8, got {}: {}", shown(key), shown(value));
+      fail<IoError>("expected metadata in UTF-8, got {}: {}", in_quotes(key), in_quotes(value));
     }
   }
   std::string text = to_json(header);

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "io/archive_reader.hpp"
 #include "io/errors.hpp"
 
 namespace tenon::core {
@@ -20,6 +21,7 @@ class HeaderBuilder final : public nlohmann::json_sax<Json> {
   bool start_object(std::size_t /*size*/) override {
     expect({Slot::root, Slot::metadata, Slot::tensor}, "an object");
     if (slot() == Slot::tensor) {
+      check_entry_count("tensors", header.entries.size() + 1);
       header.entries.push_back({.name = name_});
       offsets_ = Shape();
     }
@@ -56,7 +58,7 @@ class HeaderBuilder final : public nlohmann::json_sax<Json> {
     } else if (depth_ == 2) {
       field_ = text;
       if (slot() != Slot::ignored && !fields_.insert(text).second) {
-        refuse(fmt::format("the key {} is there twice", shown(text)));
+        refuse(fmt::format("the key {} is there twice", in_quotes(text)));
       }
     }
     return true;
@@ -66,6 +68,7 @@ class HeaderBuilder final : public nlohmann::json_sax<Json> {
     expect({Slot::note, Slot::dtype}, "a string");
     if (slot() == Slot::note) {
       header.metadata[field_] = text;
+      check_entry_count("keys of metadata", header.metadata.size());
     } else if (slot() == Slot::dtype) {
       header.entries.back().dtype = text;
     }
@@ -89,7 +92,7 @@ class HeaderBuilder final : public nlohmann::json_sax<Json> {
   bool boolean(bool value) override { return expect({}, value ? "true" : "false"); }
   bool number_integer(std::int64_t value) override { return expect({}, std::to_string(value)); }
   bool number_float(double /*value*/, const std::string& text) override {
-    return expect({}, shown(text));
+    return expect({}, in_quotes(text));
   }
   bool binary(binary_t& /*bytes*/) override { return expect({}, "bytes"); }
 
@@ -122,11 +125,11 @@ class HeaderBuilder final : public nlohmann::json_sax<Json> {
     switch (slot()) {
       case Slot::note:
       case Slot::dtype:
-        return "a string for " + shown(field_);
+        return "a string for " + in_quotes(field_);
       case Slot::list:
-        return "a list for " + shown(field_);
+        return "a list for " + in_quotes(field_);
       case Slot::number:
-        return "a whole number from 0 to 2^63 - 1 in " + shown(field_);
+        return "a whole number from 0 to 2^63 - 1 in " + in_quotes(field_);
       default:
         return "an object";
     }
@@ -140,7 +143,8 @@ class HeaderBuilder final : public nlohmann::json_sax<Json> {
   }
 
   [[noreturn]] void refuse(std::string_view cause) const {
-    fail<IoError>("the header is malformed{}: {}", depth_ == 0 ? "" : " at " + shown(name_), cause);
+    fail<IoError>("the header is malformed{}: {}", depth_ == 0 ? "" : " at " + in_quotes(name_),
+                  cause);
   }
 
   void finish_entry() {

@@ -51,6 +51,12 @@ struct Member {
 /// The members, of which no two overlap.
 std::vector<Member> read_directory(const platform::InputFile& file);
 
+/// As declared, or 0 if its data cannot come to that, which `read_member` refuses.
+std::uint64_t unpacked_size(const Member& member);
+
+/// Throws IoError if a file's members come to so much that it can only be meant to fill memory.
+void check_unpacked_size(std::uint64_t bytes, std::uint64_t file_size);
+
 /// Lets `read` take all of the member's bytes, and then checks their size and CRC.
 void read_member(const platform::InputFile& file, const Member& member,
                  const std::function<void(ByteSource&)>& read);
@@ -70,6 +76,7 @@ class Writer {
   std::uint64_t method_;
   std::uint64_t position_ = 0;
   std::uint64_t count_ = 0;
+  std::uint64_t unpacked_ = 0;
   std::string directory_;
 };
 

@@ -137,7 +137,7 @@ void set_limits(std::vector<Member>& members, std::uint64_t directory_offset) {
   for (Member* member : last_first) {
     if (member->offset > limit || member->packed_size > limit ||
         member->offset + local_size + member->name.size() + member->packed_size > limit) {
-      damaged(fmt::format("{} overlaps what follows it", shown(member->name)));
+      damaged(fmt::format("{} overlaps what follows it", in_quotes(member->name)));
     }
     member->limit = limit;
     limit = member->offset;
@@ -160,11 +160,17 @@ std::vector<Member> read_directory(const platform::InputFile& file) {
   std::vector<Member> members;
   for (Fields fields(directory); fields.left() != 0;) {
     members.push_back(read_entry(fields));
+    check_entry_count("members", members.size());
   }
   if (members.size() != end.count) {
     damaged(fmt::format("expected {} members, got {}", end.count, members.size()));
   }
   set_limits(members, end.directory_offset);
+  std::uint64_t unpacked = 0;
+  for (const Member& member : members) {
+    unpacked += unpacked_size(member);
+  }
+  check_unpacked_size(unpacked, file.size());
   return members;
 }
 

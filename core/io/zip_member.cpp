@@ -14,9 +14,10 @@ namespace {
 /// Small enough to be still in the cache when its CRC is taken.
 constexpr std::uint64_t piece_bytes = 256 << 10;
 
+constexpr std::uint64_t best_deflate_ratio = 1032;
+
 /// Refuses what cannot be unpacked, before any memory is taken for it.
 void check_entry(const Member& member) {
-  constexpr std::uint64_t best_deflate_ratio = 1032;
   if ((member.flags & encrypted_flag) != 0) {
     fail<IoError>("it is encrypted");
   }
@@ -110,7 +111,7 @@ class MemberSource final : public ByteSource {
 
   void check(int status) const {
     if (status == Z_MEM_ERROR) {
-      fail<OutOfMemoryError>("load: the host has no memory for unpacking");
+      fail<OutOfMemoryError>("the host has no memory for unpacking");
     }
     if (status != Z_OK && status != Z_STREAM_END) {
       fail<IoError>("its deflated data is damaged: {}",
@@ -130,6 +131,21 @@ class MemberSource final : public ByteSource {
 };
 
 }  // namespace
+
+std::uint64_t unpacked_size(const Member& member) {
+  return member.size / best_deflate_ratio > member.packed_size ? 0 : member.size;
+}
+
+void check_unpacked_size(std::uint64_t bytes, std::uint64_t file_size) {
+  constexpr std::uint64_t always_allowed = std::uint64_t{16} << 30U;
+  constexpr std::uint64_t usual_ratio = 100;
+  if (bytes > always_allowed && bytes > usual_ratio * file_size) {
+    fail<IoError>(
+        "expected it to unpack to at most {} GiB or {} times its size, got {} bytes from {}; save "
+        "such tensors without compression",
+        always_allowed >> 30U, usual_ratio, bytes, file_size);
+  }
+}
 
 void read_member(const platform::InputFile& file, const Member& member,
                  const std::function<void(ByteSource&)>& read) {

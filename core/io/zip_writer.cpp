@@ -59,7 +59,7 @@ class Deflater {
     constexpr int default_memory_level = 8;
     if (deflateInit2(&stream_, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS, default_memory_level,
                      Z_DEFAULT_STRATEGY) != Z_OK) {
-      fail<OutOfMemoryError>("save: the host has no memory for compressing");
+      fail<OutOfMemoryError>("the host has no memory for compressing");
     }
   }
   ~Deflater() { deflateEnd(&stream_); }
@@ -123,10 +123,12 @@ void Writer::add(const std::string& name, const std::function<void(const ByteSin
   directory_ += directory_entry(member);
   check_index_size("zip directory", directory_.size());
   ++count_;
+  unpacked_ += member.size;
 }
 
 void Writer::finish() {
   const std::uint64_t offset = position_;
+  check_unpacked_size(unpacked_, offset);
   append(directory_);
   if (count_ >= full16 || offset >= full32) {
     const std::string locator = std::string(locator_signature) + u32(0) + u64(position_) + u32(1);

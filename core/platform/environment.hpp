@@ -18,7 +18,4 @@ std::filesystem::path home_folder();
 std::filesystem::path user_config_folder();
 std::filesystem::path user_cache_folder();
 
-/// Makes a folder and its missing parents, open to this user alone. False if that failed.
-bool create_private_folder(const std::filesystem::path& folder);
-
 }  // namespace tenon::platform

@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "support/errors.hpp"
+#include "support/json_depth.hpp"
+#include "support/text.hpp"
 
 // Names that this host does not know are passed over: they may come from a newer plugin.
 
@@ -108,16 +110,16 @@ void read_map(const Json& map, Declaration& result) {
   result.max_inputs = positive(map, "max_inputs", result.max_inputs);
 }
 
-Json parse(const char* json) {
-  // Copying and printing recurse, so nesting is bounded here.
-  const auto shallow = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    expect(depth < 32, "capabilities", "nested less than 32 deep");
-    return true;
-  };
+Json parse(std::string_view json) {
+  constexpr std::size_t most_mebibytes = 1;
+  expect(json.size() <= most_mebibytes << 20U, "capabilities",
+         fmt::format("at most {} MiB", most_mebibytes));
+  expect(is_shallow_json(json), "capabilities",
+         fmt::format("nested at most {} deep", deepest_json));
   try {
-    return Json::parse(json != nullptr ? json : "{}", shallow);
+    return Json::parse(json);
   } catch (const Json::exception& error) {
-    fail<PluginError>("invalid capabilities: not JSON: {}", error.what());
+    fail<PluginError>("invalid capabilities: not JSON: {}", printable(error.what(), 400));
   }
 }
 
@@ -125,7 +127,7 @@ Json parse(const char* json) {
 
 Declaration read_declaration(const char* json, const tenon_plugin& table,
                              const std::string& device_name) {
-  Json root = parse(json);
+  Json root = parse(json != nullptr ? json : "{}");
   expect(root.is_object(), "capabilities", "an object");
 
   Declaration result;

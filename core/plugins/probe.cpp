@@ -4,12 +4,11 @@
 #include <tenon/plugin.h>
 
 #include <chrono>
-#include <fstream>
 #include <string>
 #include <tenon/error.hpp>
 
-#include "platform/environment.hpp"
 #include "platform/library.hpp"
+#include "platform/private_file.hpp"
 #include "platform/process.hpp"
 #include "plugins/verdict.hpp"
 
@@ -21,7 +20,7 @@ namespace fs = std::filesystem;
 constexpr std::chrono::seconds time_limit{10};
 
 /// The note that a file has passed, as it is now. Only an exact match counts, so a note that is
-/// corrupt or half written costs one more trial and nothing else.
+/// damaged or not this user's own costs one more trial and nothing else.
 class Note {
  public:
   Note(const fs::path& file, const fs::path& cache) {
@@ -36,20 +35,17 @@ class Note {
   }
 
   [[nodiscard]] bool exists() const {
-    std::error_code ignored;
-    if (fs::file_size(path_, ignored) != text_.size()) {
-      return false;
-    }
-    std::string found(text_.size(), '\0');
-    std::ifstream(path_, std::ios::binary).read(found.data(), std::ssize(found));
-    return found == text_;
+    const auto found = attempt([&] { return platform::read_private_file(path_, text_.size()); });
+    return found && found.value() == text_;
   }
 
   void write() const {
-    if (!path_.empty() && platform::create_private_folder(path_.parent_path())) {
-      std::error_code ignored;
-      fs::remove(path_, ignored);
-      std::ofstream(path_, std::ios::binary) << text_;
+    try {
+      // A link in the folder's place could lead anywhere.
+      if (!path_.empty() && !fs::is_symlink(path_.parent_path())) {
+        platform::write_private_file(path_, text_);
+      }
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): it is only a cache.
     }
   }
 

@@ -9,6 +9,7 @@
 #include "routing/costs.hpp"
 #include "routing/op_names.hpp"
 #include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace tenon::core {
 namespace {
@@ -27,7 +28,7 @@ Config in_force(Config config) {
       constexpr std::array words{"", "", "warning: ", "error: "};
       if (level >= least && !is_silent) {
         const char* word = words[static_cast<std::size_t>(level)];
-        std::fputs(fmt::format("tenon: {}{}\n", word, message).c_str(), stderr);
+        std::fputs(fmt::format("tenon: {}{}\n", word, printable_lines(message)).c_str(), stderr);
       }
     };
   }

@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "config/spelling.hpp"
-#include "platform/atomic_file.hpp"
 #include "platform/environment.hpp"
+#include "platform/private_file.hpp"
 #include "routing/load.hpp"
 #include "support/errors.hpp"
 
@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
 constexpr int format_version = 1;
-constexpr std::uintmax_t most_bytes = 1 << 20;
+constexpr std::size_t most_bytes = 1 << 20;
 
 void expect(bool holds, const char* otherwise) {
   if (!holds) {
@@ -131,9 +131,8 @@ std::string save_profile(const Config& config, const Profile& profile) {
     throw ConfigError("save_profile: expected a configuration with a cache folder, and not sealed");
   }
   std::string path = core::profile_path(config);
-  platform::create_private_folder(config.cache_dir);
   try {
-    core::write_atomically(path, {to_json(profile), "\n"});
+    platform::write_private_file(path, to_json(profile) + "\n");
   } catch (const std::system_error& error) {
     core::fail<IoError>("cannot write the profile '{}': {}", path, error.code().message());
   }
@@ -145,15 +144,11 @@ namespace core {
 std::string profile_path(const Config& config) { return config.cache_dir + "/profile.json"; }
 
 std::optional<Profile> read_profile(const Config& config) {
-  const fs::path path = profile_path(config);
-  std::error_code ignored;
-  if (config.cache_dir.empty() || !fs::is_regular_file(path, ignored)) {
-    return {};
-  }
-  std::ifstream file(path, std::ios::binary);
-  expect(file.is_open() && fs::file_size(path, ignored) <= most_bytes, "it cannot be read");
+  const std::optional<std::string> text =
+      config.cache_dir.empty() ? std::nullopt
+                               : platform::read_private_file(profile_path(config), most_bytes);
   try {
-    return profile_from(Json::parse(file));
+    return text ? std::optional(profile_from(Json::parse(*text))) : std::nullopt;
   } catch (const Json::exception&) {
     throw IoError("it is damaged");
   }

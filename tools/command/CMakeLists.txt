@@ -7,6 +7,8 @@ add_executable(tenon_command ${sources})
 set_target_properties(tenon_command PROPERTIES OUTPUT_NAME tenon)
 target_link_libraries(tenon_command
   PRIVATE tenon_check tenon_expression CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+# For support/text.hpp, so that outside text is escaped as the library does it.
+target_include_directories(tenon_command PRIVATE ${PROJECT_SOURCE_DIR}/core)
 
 # CLI11 and nlohmann/json are slow to optimise, so only the files that loop over elements are. The
 # workloads are built as a user's code would be.

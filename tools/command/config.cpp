@@ -5,6 +5,7 @@
 
 #include "commands.hpp"
 #include "output.hpp"
+#include "support/text.hpp"
 
 namespace tenon::command {
 
@@ -35,7 +36,8 @@ void run_config(const Options& options) {
   for (const Setting& setting : config.settings()) {
     rows.push_back({setting.key, setting.value, setting.origin});
   }
-  std::cout << "file: " << (config.file.empty() ? "none was found" : config.file) << "\n\n"
+  std::cout << "file: " << (config.file.empty() ? "none was found" : core::printable(config.file))
+            << "\n\n"
             << table(rows);
 }
 

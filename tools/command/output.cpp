@@ -3,10 +3,12 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "support/text.hpp"
+
 namespace tenon::command {
 
 std::string json_text(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return core::printable_json(value.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 void print_json(const Json& document) { std::cout << json_text(document) << '\n'; }
@@ -14,7 +16,7 @@ void print_json(const Json& document) { std::cout << json_text(document) << '\n'
 Json parse_json(const std::string& text) { return Json::parse(text); }
 
 void print_error(std::string_view kind, const std::string& message, bool json) {
-  std::cerr << "tenon: error: " << message << '\n';
+  std::cerr << "tenon: error: " << core::printable_lines(message) << '\n';
   if (json) {
     print_json({{"error", {{"kind", kind}, {"message", message}}}});
   }
@@ -54,7 +56,7 @@ std::string table(const std::vector<Row>& rows, std::string_view indent) {
     text.erase(text.find_last_not_of(' ') + 1);
     text += '\n';
   }
-  return text;
+  return core::printable_lines(text);
 }
 
 }  // namespace tenon::command

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/text.hpp"
+
 namespace tenon::expression {
 namespace {
 
@@ -17,22 +19,25 @@ template <int Kind = 0>
   }
 }
 
-/// How many characters some UTF-8 holds.
-std::size_t columns(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
-}
-
 }  // namespace
 
 void raise(const Failure& failure, std::string_view text) {
   constexpr std::size_t context = 60;
-  const std::size_t start = failure.offset - std::min(failure.offset, context);
-  std::string excerpt(text.substr(start, failure.offset - start + context));
-  std::ranges::replace_if(excerpt, [](unsigned char byte) { return byte < ' '; }, ' ');
-  const std::string indent(columns(text.substr(start, failure.offset - start)), ' ');
-  const std::string column = std::to_string(columns(text.substr(0, failure.offset)) + 1);
-  throw_typed(failure.kind,
-              failure.message + "\n  " + excerpt + "\n  " + indent + "^ column " + column);
+  std::string excerpt;
+  std::string indent;
+  std::size_t column = 1;
+  core::Character next;
+  for (std::size_t at = 0; at < std::min(text.size(), failure.offset + context);
+       at += next.length) {
+    next = core::first_character(text.substr(at));
+    column += at < failure.offset ? 1 : 0;
+    if (at + context >= failure.offset) {
+      excerpt += next.is_plain() ? text.substr(at, next.length) : " ";
+      indent += at < failure.offset ? " " : "";
+    }
+  }
+  throw_typed(failure.kind, core::printable_lines(failure.message) + "\n  " + excerpt + "\n  " +
+                                indent + "^ column " + std::to_string(column));
 }
 
 }  // namespace tenon::expression

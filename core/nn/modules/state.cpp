@@ -6,6 +6,7 @@
 #include "nn/modules/loading.hpp"
 #include "ops/steps.hpp"
 #include "support/errors.hpp"
+#include "support/text.hpp"
 #include "tensor/internal.hpp"
 
 namespace tenon::nn {
@@ -17,8 +18,8 @@ struct Faults {
     if (value.shape() != shape) {
       shapes.push_back(fmt::format("expected {}, got {}", described(name, shape), value.shape()));
     } else if (kind_of(value.dtype()) != kind_of(dtype)) {
-      dtypes.push_back(
-          fmt::format("expected '{}' of a type like {}, got {}", name, dtype, value.dtype()));
+      dtypes.push_back(fmt::format("expected {} of a type like {}, got {}", core::in_quotes(name),
+                                   dtype, value.dtype()));
     }
   }
 
@@ -103,7 +104,7 @@ Tensor with_same_layout(const Tensor& x, DType dtype) {
 }  // namespace
 
 std::string described(std::string_view name, const Shape& shape) {
-  return fmt::format("'{}' of shape {}", name, shape);
+  return fmt::format("{} of shape {}", core::in_quotes(name), shape);
 }
 
 std::string listed(const std::vector<std::string>& items) {
@@ -127,7 +128,7 @@ Load::Load(std::string_view op, const StateDict& targets, const StateDict& sourc
   std::map<std::string_view, const Tensor*> unused;
   for (const auto& [name, value] : source) {
     if (!unused.emplace(name, &value).second) {
-      faults.others.push_back(fmt::format("'{}' is given twice", name));
+      faults.others.push_back(core::in_quotes(name) + " is given twice");
     }
   }
   std::vector<std::string> strays;
@@ -135,7 +136,7 @@ Load::Load(std::string_view op, const StateDict& targets, const StateDict& sourc
     if (const auto found = unused.extract(target.name)) {
       faults.compare(target.name, target.tensor.shape(), target.tensor.dtype(), *found.mapped());
       if (!target.tensor.is_writable()) {
-        faults.others.push_back(fmt::format("'{}' is read-only", target.name));
+        faults.others.push_back(core::in_quotes(target.name) + " is read-only");
       }
       writes_.emplace_back(target.tensor, in_runtime_of(target.tensor, *found.mapped()));
     } else {

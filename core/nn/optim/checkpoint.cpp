@@ -4,6 +4,7 @@
 
 #include "nn/modules/loading.hpp"
 #include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace tenon::optim {
 namespace {
@@ -70,11 +71,13 @@ Metadata checked_metadata(const std::string& op, Metadata metadata, const Traini
     core::fail<IoError>("{}: not a checkpoint, since its metadata lacks '{}'", op, version_key);
   }
   if (const std::string found = take(version_key); found != version) {
-    core::fail<IoError>("{}: expected a checkpoint of format {}, got {}", op, version, found);
+    core::fail<IoError>("{}: expected a checkpoint of format {}, got {}", op, version,
+                        core::printable(found, 80));
   }
   const auto check = [&](const char* key, const char* what, const auto* part) {
     if (const std::string found = take(key); part != nullptr && found != part->name()) {
-      core::fail<ValueError>("{}: expected the {} {}, got {}", op, what, part->name(), found);
+      core::fail<ValueError>("{}: expected the {} {}, got {}", op, what, part->name(),
+                             core::printable(found, 80));
     }
   };
   check(optimizer_key, "optimiser", training.optimizer);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace tenon::core {
 namespace {
@@ -41,9 +42,8 @@ Group parse_group(std::string_view text, std::string_view whole) {
       group.ellipsis = group.letters.size();
       at += dots.size() - 1;
     } else if (text[at] != ' ') {
-      fail<ValueError>(
-          "einsum: expected letters and at most one '...' in each term, got '{}' in '{}'", text,
-          whole);
+      fail<ValueError>("einsum: expected letters and at most one '...' in each term, got {} in {}",
+                       in_quotes(text), in_quotes(whole));
     }
   }
   return group;
@@ -91,14 +91,15 @@ void check_output(const Group& output, const std::string& letters, std::size_t c
                   std::string_view whole) {
   for (const char label : output.letters) {
     if (std::ranges::count(output.letters, label) > 1) {
-      fail<ValueError>("einsum: the output repeats '{}' in '{}'", label, whole);
+      fail<ValueError>("einsum: the output repeats '{}' in {}", label, in_quotes(whole));
     }
     if (letters.find(label) == std::string::npos) {
-      fail<ValueError>("einsum: the output's '{}' is in no operand in '{}'", label, whole);
+      fail<ValueError>("einsum: the output's '{}' is in no operand in {}", label, in_quotes(whole));
     }
   }
   if (covered != 0 && !output.has_ellipsis()) {
-    fail<ValueError>("einsum: the output needs '...' for the axes that it covers in '{}'", whole);
+    fail<ValueError>("einsum: the output needs '...' for the axes that it covers in {}",
+                     in_quotes(whole));
   }
 }
 
@@ -124,7 +125,7 @@ Subscripts parse_subscripts(std::string_view text, std::span<const Tensor> opera
   const std::size_t arrow = text.find("->");
   const std::vector<Group> groups = parse_inputs(text.substr(0, arrow), text);
   if (groups.size() != operands.size()) {
-    fail<ValueError>("einsum: '{}' names {} operands, got {}", text, groups.size(),
+    fail<ValueError>("einsum: {} names {} operands, got {}", in_quotes(text), groups.size(),
                      operands.size());
   }
   Subscripts result;
@@ -135,8 +136,8 @@ Subscripts parse_subscripts(std::string_view text, std::span<const Tensor> opera
     const Shape& shape = operands[k].shape();
     const std::size_t named = groups[k].letters.size();
     if (groups[k].has_ellipsis() ? named > shape.size() : named != shape.size()) {
-      fail<ShapeError>("einsum: '{}' names {} axes of operand {}, got shape {}", text, named, k,
-                       shape);
+      fail<ShapeError>("einsum: {} names {} axes of operand {}, got shape {}", in_quotes(text),
+                       named, k, shape);
     }
     covered = std::max(covered, shape.size() - named);
     letters += groups[k].letters;

@@ -1,7 +1,5 @@
 #include "platform/environment.hpp"
 
-#include <sys/stat.h>
-
 #include <cstdlib>
 
 namespace tenon::platform {
@@ -40,15 +38,5 @@ fs::path home_folder() { return absolute_folder("HOME"); }
 fs::path user_config_folder() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }
 
 fs::path user_cache_folder() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }
-
-bool create_private_folder(const fs::path& folder) {
-  fs::path partial;
-  for (const fs::path& part : folder) {
-    partial /= part;
-    mkdir(partial.c_str(), S_IRWXU);
-  }
-  std::error_code ignored;
-  return fs::is_directory(folder, ignored);
-}
 
 }  // namespace tenon::platform

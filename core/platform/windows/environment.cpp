@@ -30,11 +30,4 @@ fs::path user_config_folder() { return under("APPDATA", "tenon"); }
 
 fs::path user_cache_folder() { return under("LOCALAPPDATA", "tenon"); }
 
-// A folder inherits its parent's permissions, which in a user's profile are private.
-bool create_private_folder(const fs::path& folder) {
-  std::error_code ignored;
-  fs::create_directories(folder, ignored);
-  return fs::is_directory(folder, ignored);
-}
-
 }  // namespace tenon::platform

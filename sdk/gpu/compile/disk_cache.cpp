@@ -36,7 +36,7 @@ std::string header(std::string_view key, std::string_view value) {
 
 /// Empty unless it is a file that no other user could have written, since it holds code.
 std::string read_private_file(const std::string& path) {
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
   if (file < 0) {
     return {};
   }
@@ -56,6 +56,13 @@ void make_private_folder(const fs::path& folder) {
     make_private_folder(folder.parent_path());
     mkdir(folder.c_str(), S_IRWXU);
   }
+}
+
+/// Not a link, by which another user could have files written and removed elsewhere.
+bool is_own_folder(const std::string& folder) {
+  struct stat status{};
+  return lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+         status.st_uid == geteuid();
 }
 
 void prune(const fs::path& folder) {
@@ -101,6 +108,9 @@ void DiskCache::store(std::string_view key, std::string_view value) {
     return;
   }
   make_private_folder(folder_);
+  if (!is_own_folder(folder_)) {
+    return;
+  }
   if (stores_++ % stores_between_prunings == 0) {
     prune(folder_);
   }

@@ -1,5 +1,6 @@
 // What only the C++ API shows. tests/tools compares files and printing with NumPy's.
 #include <sstream>
+#include <tenon/nn/state.hpp>
 
 #include "support/support.hpp"
 
@@ -33,6 +34,27 @@ TEST_CASE("bfloat16 prints with the fewest digits that identify it") {
   // The neighbours of 3.140625 are 3.125 and 3.15625.
   CHECK(to_string(array({0.1, 3.140625, -2}, bfloat16)) == "[ 0.1   3.14 -2.  ]");
   CHECK(to_string(array(1e30, bfloat16)) == "1e+30");
+}
+
+TEST_CASE("bools that nobody has set are false, and the caller's own print whatever their bytes") {
+  const Use scope = use(strict("reference"));
+  for (const std::int64_t count : {9, 5000}) {
+    full({count}, 16, uint8).synchronize();  // Its memory is used again.
+    const Tensor fresh = empty({count}, boolean);
+    const HostAccess access = fresh.access();
+    CHECK(std::string_view(static_cast<const char*>(access.bytes()), count) ==
+          std::string(count, 0));
+  }
+  std::array<std::uint8_t, 2> bytes{16, 0};
+  CHECK(to_string(asarray(Memory{bytes.data(), boolean, {2}})) == "[ True False]");
+}
+
+TEST_CASE("names from a file stay text in the errors of loading a model") {
+  const TemporaryFolder folder;
+  const Use scope = use(strict("reference"));
+  const std::string path = folder.path() / "x.safetensors";
+  save_safetensors(path, {{"\x1b[2J", zeros({1})}});
+  CHECK_ERROR(nn::load_state_dict({}, Archive(path).load_all()), ValueError, R"('\x1b[2J')");
 }
 
 TEST_CASE("a file name that the system would cut short is refused") {

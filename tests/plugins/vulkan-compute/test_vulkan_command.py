@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -59,19 +60,28 @@ def test_a_second_process_compiles_nothing(moved_tenon, tenon, monkeypatch):
     assert "vulkan-compute-glslang.so" in moved_tenon.error("eval", "sort(arange(4.0))")
 
 
-@pytest.mark.parametrize("damage", ["cut", "flipped", "foreign", "writable by others"])
+@pytest.mark.parametrize(
+    "damage", ["cut", "flipped", "foreign", "writable by others", "a link", "another user's"]
+)
 def test_a_damaged_cache_entry_is_replaced(tenon, monkeypatch, damage):
+    if damage == "another user's" and os.geteuid() != 0:
+        pytest.skip("only root can give a file away")
     monkeypatch.setenv("TENON_CACHE_DIR", "cache")
     choose("vulkan-compute")
     tenon(*EXPRESSION)
     before = cache_entries()
-    assert Path("cache/vulkan-compute").stat().st_mode & 0o077 == 0
+    assert all(path.stat().st_mode & 0o077 == 0 for path in Path("cache").rglob("*"))
     contents = [file.read_bytes() for file in before]
     for n, file in enumerate(before):
         own = contents[n]
         os.link(file, f"kept{n}")  # A new file then cannot have the same inode.
         if damage == "writable by others":
             file.chmod(0o666)
+        elif damage == "a link":
+            file.unlink()
+            file.symlink_to(Path.cwd() / f"kept{n}")
+        elif damage == "another user's":
+            os.chown(file, 12345, -1)
         else:
             flipped = own[:-100] + bytes([own[-100] ^ 1]) + own[-99:]
             file.write_bytes({"cut": own[:-9], "flipped": flipped}.get(damage, contents[n - 1]))
@@ -79,6 +89,27 @@ def test_a_damaged_cache_entry_is_replaced(tenon, monkeypatch, damage):
     after = cache_entries()
     assert after.keys() == before.keys()
     assert all(after[file] != before[file] for file in before)
+
+
+def test_a_link_in_place_of_the_cache_folder_is_not_written_through(tenon, monkeypatch):
+    monkeypatch.setenv("TENON_CACHE_DIR", ".")
+    Path("elsewhere").mkdir()
+    Path("vulkan-compute").symlink_to("elsewhere")
+    choose("vulkan-compute")
+    assert tenon.json(*EXPRESSION)["value"] == [1, 5, 12, 22]
+    assert os.listdir("elsewhere") == []
+
+
+def test_processes_fill_one_cache_at_once(tenon, monkeypatch):
+    monkeypatch.setenv("TENON_CACHE_DIR", "cache")
+    choose("vulkan-compute")
+    with ThreadPoolExecutor(4) as pool:
+        values = list(pool.map(lambda _: tenon.json(*EXPRESSION)["value"], range(4)))
+    assert values == [[1, 5, 12, 22]] * 4
+    entries = cache_entries()
+    assert {file.suffix for file in entries} == {".kernel"}
+    tenon(*EXPRESSION)
+    assert cache_entries() == entries
 
 
 def test_without_a_place_for_the_cache_it_still_computes(tenon, monkeypatch):
