@@ -10,31 +10,31 @@ namespace {
 using Words = std::initializer_list<std::string_view>;
 using Formal = functions::Function::Formal;
 
-const Words tensors{"x",
-                    "m",
-                    "f",
-                    "z",
-                    "i",
-                    "m[:0]",
-                    "f[:0]",
-                    "f[0]",
-                    "m.T",
-                    "f[::-1]",
-                    "(m > 0)",
-                    "(f / 0)",
-                    "(i*0)",
-                    "[m, m]",
-                    "abs(i)",
-                    "x[None]",
-                    "float16(m)",
-                    "uint64(i)",
-                    "array([-2**63, 2**63-1])",
-                    "(f*1e308)",
-                    "empty((0, 2**59))"};
-const Words numbers{"0",  "1",     "2",     "3",     "-1",      "-2",
-                    "33", "2**31", "2**32", "2**62", "2**63-1", "-2**63"};
-const Words others{"None", "True", "False",  "0.5",  "nan",  "inf",    "-1e308",   "1e-320",
-                   "1j",   "()",   "rng(1)", "bool", "int8", "uint64", "bfloat16", "complex64"};
+const Words odd_tensors{"x",
+                        "m",
+                        "f",
+                        "z",
+                        "i",
+                        "m[:0]",
+                        "f[:0]",
+                        "f[0]",
+                        "m.T",
+                        "f[::-1]",
+                        "(m > 0)",
+                        "(f / 0)",
+                        "(i*0)",
+                        "[m, m]",
+                        "abs(i)",
+                        "x[None]",
+                        "float16(m)",
+                        "uint64(i)",
+                        "array([-2**63, 2**63-1])",
+                        "(f*1e308)",
+                        "empty((0, 2**59))"};
+const Words odd_numbers{"0",  "1",     "2",     "3",     "-1",      "-2",
+                        "33", "2**31", "2**32", "2**62", "2**63-1", "-2**63"};
+const Words odd_others{"None", "True", "False",  "0.5",  "nan",  "inf",    "-1e308",   "1e-320",
+                       "1j",   "()",   "rng(1)", "bool", "int8", "uint64", "bfloat16", "complex64"};
 
 class CallMaker {
  public:
@@ -66,12 +66,12 @@ class CallMaker {
       return "rng(1)";
     }
     if ((takes("Array") || takes("Any")) && !one_in(5)) {
-      return one_in(8) ? std::string(inner_) : any_of(tensors);
+      return one_in(8) ? std::string(inner_) : any_of(odd_tensors);
     }
     if (one_in(takes("Shape") ? 2 : 8)) {
-      return '(' + any_of(numbers) + ',' + any_of(numbers) + ')';
+      return '(' + any_of(odd_numbers) + ',' + any_of(odd_numbers) + ')';
     }
-    return any_of(one_in(takes("Index") || takes("Shape") ? 8 : 2) ? others : numbers);
+    return any_of(one_in(takes("Index") || takes("Shape") ? 8 : 2) ? odd_others : odd_numbers);
   }
 
   std::string_view inner_;

@@ -73,7 +73,8 @@ def test_json_holds_every_kind_of_value(tenon, text, value):
 def test_json_errors_are_valid_whatever_bytes_they_quote(tenon):
     error = tenon.json("eval", "x", b'x=\xff"\n.npy', status=1)["error"]
     assert error["kind"] == "io"
-    assert '\ufffd"\n.npy' in error["message"]
+    assert r'\xff"\x0a.npy' in error["message"]
+    assert '\ufffd"\n' in tenon.json("eval", "x", b'\xff"\n', status=2)["error"]["message"]
     assert tenon.json("eval", "ones(2) + ones(3)", status=1)["error"]["kind"] == "shape"
     assert tenon.json("info", "--nothing", status=2)["error"]["kind"] == "usage"
 
