@@ -22,6 +22,7 @@ set(TENON_PLUGIN_DIR ${TENON_PRIVATE_DIR}/plugins)
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${TENON_WERROR}>:-Werror>)
 
+include(${CMAKE_CURRENT_LIST_DIR}/highway.cmake)
 if(WIN32)
   include(${CMAKE_CURRENT_LIST_DIR}/windows.cmake)
 else()

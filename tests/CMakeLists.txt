@@ -97,9 +97,8 @@ add_dependencies(config_test tenon_fixtures)
 
 # Nor does cpu-tbb export how its threads share work, or how its quicksort is steered.
 set(device ${PROJECT_SOURCE_DIR}/plugins/cpu-tbb/device)
-find_package(hwy CONFIG REQUIRED)
 add_library(cpu_tbb_parts OBJECT ${device}/board.cpp ${device}/fork_safe_mutex.cpp
                                  ${device}/../order/quicksort.cpp)
 target_include_directories(cpu_tbb_parts PUBLIC ${PROJECT_SOURCE_DIR}/plugins/cpu-tbb)
-target_link_libraries(cpu_tbb_parts PRIVATE hwy::hwy hwy::hwy_contrib)
+tenon_use_highway(cpu_tbb_parts)
 target_link_libraries(cpu_tbb_test PRIVATE cpu_tbb_parts)

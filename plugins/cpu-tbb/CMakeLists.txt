@@ -1,18 +1,15 @@
 find_package(TBB CONFIG REQUIRED)
-find_package(hwy CONFIG REQUIRED)
 
 tenon_sources(sources device map random linalg fft order convolve)
 tenon_add_plugin(tenon_cpu_tbb cpu-tbb ${TENON_PLUGIN_DIR} plugin.cpp ${sources})
 target_include_directories(tenon_cpu_tbb PRIVATE .)
-target_link_libraries(tenon_cpu_tbb PRIVATE TBB::tbb hwy::hwy hwy::hwy_contrib)
+target_link_libraries(tenon_cpu_tbb PRIVATE TBB::tbb)
+tenon_use_highway(tenon_cpu_tbb)
 target_compile_options(tenon_cpu_tbb PRIVATE -fno-math-errno)
 # These leave their loops to the compiler, which at -O2 vectorises none of unknown length.
 set_source_files_properties(order/indexing.cpp order/scan.cpp order/sort_positions.cpp
                             order/sort_values.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
-# Each further Highway target compiles every vector kernel once more.
-target_compile_definitions(tenon_cpu_tbb PRIVATE
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
 if(WIN32)
   # The C library then serves SLEEF's functions, and what needs OpenBLAS is declined.

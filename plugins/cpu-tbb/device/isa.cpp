@@ -3,6 +3,7 @@
 #include <hwy/targets.h>
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <tenon/plugin/guard.hpp>
 #include <utility>
@@ -14,16 +15,18 @@ std::vector<Isa> usable_isas() {
       {"avx512", HWY_AVX3},
       {"avx2", HWY_AVX2},
       {"sse4", HWY_SSE4},
-      {"neon", HWY_NEON},
+      {"neon", HWY_ARCH_ARM_A64 ? HWY_STATIC_TARGET : 0},
       {"scalar", HWY_EMU128 | HWY_SCALAR},
   }};
-  const std::int64_t usable = hwy::SupportedTargets() & HWY_TARGETS;
+  // With one target the whole file is compiled for it, and Highway's tables have one entry.
+  constexpr bool is_alone = std::has_single_bit(std::uint64_t{HWY_TARGETS});
+  const std::int64_t usable = is_alone ? HWY_TARGETS : hwy::SupportedTargets() & HWY_TARGETS;
   std::vector<Isa> isas;
   for (const auto& [name, targets] : known) {
     if ((usable & targets) != 0) {
       hwy::ChosenTarget chosen;
       chosen.Update(usable & targets);
-      isas.push_back({name, chosen.GetIndex()});
+      isas.push_back({name, is_alone ? 0 : chosen.GetIndex()});
     }
   }
   return isas;

@@ -29,7 +29,7 @@
 #elif HWY_TARGET == HWY_SSE4
 #define TENON_SLEEF_FLOAT(name, bound) Sleef_cinz_##name##f4_##bound##sse4
 #define TENON_SLEEF_DOUBLE(name, bound) Sleef_cinz_##name##d2_##bound##sse4
-#elif HWY_TARGET == HWY_NEON && HWY_ARCH_ARM_A64
+#elif HWY_ARCH_ARM_A64
 #define TENON_SLEEF_FLOAT(name, bound) Sleef_finz_##name##f4_##bound##advsimd
 #define TENON_SLEEF_DOUBLE(name, bound) Sleef_finz_##name##d2_##bound##advsimd
 #endif
