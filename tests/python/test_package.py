@@ -11,6 +11,22 @@ from child import BUILD, PACKAGES
 
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parents[1]
+# Libraries whose code is in the wheel, and a holder that each one's notice names.
+NOTICES = {
+    "cli11": "University of Cincinnati",
+    "eigen": "Guennebaud",
+    "fmt": "Zverovich",
+    "highway": "Google",
+    "nanobind": "Wenzel Jakob",
+    "nlohmann-json": "Lohmann",
+    "onetbb": "Intel",
+    "openblas": "The OpenBLAS Project",
+    "random123": "Shaw",
+    "robin-map": "Goetghebuer-Planchon",
+    "yaml-cpp": "Beder",
+    "zlib": "Gailly",
+}
+VULKAN_NOTICES = {"glslang": "LunarG", "spirv-tools": "Khronos", "vulkan-headers": "Khronos"}
 
 
 def run(*command, **options):
@@ -59,3 +75,6 @@ print(open("/proc/self/maps").read())
     assert {"py.typed", "_functions.pyi", "_native.pyi"} <= {
         each.name for each in package.iterdir()
     }
+    has_vulkan = (package / "lib/tenon/plugins/vulkan-compute.so").exists()
+    for library, holder in (NOTICES | (VULKAN_NOTICES if has_vulkan else {})).items():
+        assert holder in (package / f"share/tenon/notices/{library}.txt").read_text(), library
