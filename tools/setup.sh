@@ -127,7 +127,7 @@ install_python_packages() {
     return
   fi
   ! is_debian || python=/usr/bin/python3
-  say "installing into $venv: $(grep -v '^#' "$wanted" | xargs)"
+  say "installing into $venv: $(sed 's/#.*//' "$wanted" | xargs)"
   "$python" -m venv --clear "$venv" </dev/null >&2
   "$venv/bin/python" -m pip install -q -r "$wanted" </dev/null >&2 ||
     die "could not install $wanted"
@@ -140,7 +140,7 @@ install_python_packages() {
 add_python_packages() {
   local wanted=$1 installed=$venv/requirements-$2.txt
   ! cmp -s "$wanted" "$installed" || return 0
-  say "installing into $venv: $(grep -v '^#' "$wanted" | xargs)"
+  say "installing into $venv: $(sed 's/#.*//' "$wanted" | xargs)"
   "$venv/bin/python" -m pip install -q -r "$wanted" </dev/null >&2 ||
     die "could not install $wanted"
   cp "$wanted" "$installed"
