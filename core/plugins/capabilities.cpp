@@ -30,9 +30,8 @@ Json& entry(Json& object, const char* key, Json otherwise) {
 }
 
 bool flag(Json& object, const char* key, bool otherwise) {
-  const Json& value = entry(object, key, otherwise);
-  expect(value.is_boolean(), key, "true or false");
-  return value.get<bool>();
+  expect(entry(object, key, otherwise).is_boolean(), key, "true or false");
+  return object[key].get<bool>();
 }
 
 std::int64_t positive(const Json& object, const char* key, std::int64_t otherwise) {
