@@ -5,8 +5,10 @@ if(NOT TARGET tenon_mpi OR NOT EXISTS "${MPIEXEC_EXECUTABLE}")
   return()
 endif()
 
-# Everything stays on this machine, as any user, and with more ranks than cores.
-set(local OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_plm=isolated
+# Everything stays on this machine, as any user, and with more ranks than cores. PRTE_ is for
+# Open MPI 5.
+set(local PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_if_include=lo
+          OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_plm=isolated
           OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
           OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_rmaps_base_oversubscribe=1
           OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_odls_base_sigkill_timeout=0)
