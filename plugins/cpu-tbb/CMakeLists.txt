@@ -27,3 +27,7 @@ set_source_files_properties(map/kernels/vector_casts.cpp
 # The loops of these kernels take a cycle or two, and half as long again across a cache line.
 set_source_files_properties(map/kernels/vector_complex.cpp map/kernels/vector_functions.cpp
                             PROPERTIES COMPILE_OPTIONS -falign-loops=64)
+# For 64-bit ARM, GCC 12 never finishes removing this file's dead code.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set_source_files_properties(fft/kernels.cpp PROPERTIES COMPILE_OPTIONS -fno-dce)
+endif()

@@ -29,6 +29,7 @@ class Strip<T, std::index_sequence<j...> > {
 
   static void run(std::span<const Link> links, std::int64_t total) {
     Strip strip;
+    ((strip.values_[j] = hn::Zero(tag<T>)), ...);  // Braces leave a NEON vector unset.
     for (std::int64_t offset = 0; offset < total; offset += bytes) {
       for (const Link& link : links) {
         strip.follow(link, offset);

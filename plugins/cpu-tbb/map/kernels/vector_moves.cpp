@@ -87,8 +87,9 @@ HWY_INLINE void transpose_square(std::byte* target, std::int64_t target_pitch,
   constexpr std::int64_t side = sizeof...(j);
   std::array rows{hn::LoadU(
       tag<Word>, reinterpret_cast<const Word*>(source + (std::int64_t{j} * source_pitch)))...};
+  constexpr int rounds = std::countr_zero(sizeof...(j));
   HWY_UNROLL(4)
-  for (int round = 0; round < std::countr_zero(sizeof...(j)); ++round) {
+  for (int round = 0; round < rounds; ++round) {
     rows = {(j < side / 2
                  ? hn::ConcatEven(tag<Word>, rows[((2 * j) + 1) % side], rows[2 * j % side])
                  : hn::ConcatOdd(tag<Word>, rows[((2 * j) + 1) % side], rows[2 * j % side]))...};
