@@ -65,7 +65,7 @@ def test_it_agrees_with_numpy(tenon, expression):
 
 @pytest.mark.parametrize("tenon", [cpu for cpu in ISAS if cpu != ARM], indirect=True, ids="-".join)
 def test_an_op_of_each_family_passes_the_check(tenon):
-    ops = ["add", "exp", "sum", "matmul", "conv", "fft", "cholesky", "qr", "sort", "rand", "randn"]
+    ops = ["add", "exp", "sum", "matmul", "conv", "rfft", "cholesky", "qr", "sort", "rand", "randn"]
     report = tenon("check", "cpu-tbb", "--dtype=float32", *(f"--op={op}" for op in ops))
     assert_passed(report)
     assert [op for op in ops if report["ops"][op]["float32"]["passed"] == 0] == []

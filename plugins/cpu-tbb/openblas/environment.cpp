@@ -16,6 +16,13 @@ const char* core_by_features() {
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
     return __builtin_cpu_is("amd") ? "Zen" : "Haswell";
   }
+  if (__builtin_cpu_supports("avx")) {
+    return "Sandybridge";
+  }
+  // A virtual machine's default CPU has an Opteron's number, and lacks the 3DNow! of its kernels.
+  if (__builtin_cpu_supports("sse3")) {
+    return __builtin_cpu_supports("sse4.2") ? "Nehalem" : "Prescott";
+  }
 #endif
   return nullptr;
 }
