@@ -30,6 +30,10 @@ FORMULAS = {
     "eigvalsh(p)": lambda p, **_: np.linalg.eigvalsh(p),
     "sort(v)": lambda v, **_: np.sort(v),
 }
+OPS = {
+    "float32": ["add", "exp", "sum", "matmul", "conv", "cholesky", "qr", "sort", "rand", "randn"],
+    "complex64": ["fft"],
+}
 
 
 def assert_passed(report):
@@ -64,11 +68,11 @@ def test_it_agrees_with_numpy(tenon, expression):
 
 
 @pytest.mark.parametrize("tenon", [cpu for cpu in ISAS if cpu != ARM], indirect=True, ids="-".join)
-def test_an_op_of_each_family_passes_the_check(tenon):
-    ops = ["add", "exp", "sum", "matmul", "conv", "rfft", "cholesky", "qr", "sort", "rand", "randn"]
-    report = tenon("check", "cpu-tbb", "--dtype=float32", *(f"--op={op}" for op in ops))
+@pytest.mark.parametrize("dtype", OPS)
+def test_an_op_of_each_family_passes_the_check(tenon, dtype):
+    report = tenon("check", "cpu-tbb", f"--dtype={dtype}", *(f"--op={op}" for op in OPS[dtype]))
     assert_passed(report)
-    assert [op for op in ops if report["ops"][op]["float32"]["passed"] == 0] == []
+    assert [op for op in OPS[dtype] if report["ops"][op][dtype]["passed"] == 0] == []
 
 
 @pytest.mark.parametrize("tenon", [ARM], indirect=True, ids="-".join)
