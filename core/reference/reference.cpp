@@ -26,8 +26,9 @@ std::string describe() {
 }
 
 const char* capabilities(void* /*device*/) {
-  static const std::string json = describe();
-  return json.c_str();
+  // Never destroyed: a thread may open a device while the program exits.
+  static const auto* const json = new std::string(describe());
+  return json->c_str();
 }
 
 constexpr tenon_plugin make_table() {

@@ -24,7 +24,8 @@ fs::path find_own_file() noexcept {
 }
 
 // Found at load time: the loader's name for it may be relative to a working directory that changes.
-const fs::path own_file = find_own_file();
+// Never destroyed: a thread may make a runtime while the program exits.
+const fs::path& own_file = *new fs::path(find_own_file());
 
 std::string last_load_error(const fs::path& file) {
   const char* message = dlerror();

@@ -17,7 +17,8 @@ target_include_directories(tenon_openblas PRIVATE ..)
 target_include_directories(tenon_openblas SYSTEM PRIVATE ${TENON_OPENBLAS_INCLUDE_DIR})
 target_link_libraries(tenon_openblas PRIVATE tenon::sdk ${TENON_OPENBLAS_ARCHIVE} Threads::Threads)
 target_link_options(tenon_openblas PRIVATE LINKER:--no-undefined LINKER:--exclude-libs=ALL
-                    LINKER:--wrap=getenv LINKER:-z,noexecstack)
+                    LINKER:--wrap=getenv LINKER:-z,noexecstack
+                    LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/no_destructor.ld)
 foreach(routine IN ITEMS sgemm dgemm cgemm zgemm sgemv dgemv cgemv zgemv
                          ssymv dsymv chemv zhemv ssyr2k dsyr2k cher2k zher2k ilaenv)
   target_link_options(tenon_openblas PRIVATE LINKER:--wrap=${routine}_)
