@@ -44,8 +44,8 @@ tenon_status run_at_once(Device& device, const PlainCall& call, const View& outp
     views[count].shape = call.output_shape->data();
     views[count].strides = strides.data();
   }
-  const tenon_status status =
-      device.run(abi_call(call.slot, {pointers.data(), count + 1}, count, call.params), message);
+  const tenon_status status = device.run_anew(
+      abi_call(call.slot, {pointers.data(), count + 1}, count, call.params), message);
   if (status == TENON_OK) {
     output.storage->origin.store(&device, std::memory_order_relaxed);
     device.counters.calls[call.slot].add();

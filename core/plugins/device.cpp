@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plugins/interruption.hpp"
 #include "plugins/signature.hpp"
 #include "support/errors.hpp"
 
@@ -10,6 +11,12 @@ namespace {
 
 /// A program that meets ever new shapes must not grow without bound.
 constexpr std::size_t most_answers = 4096;
+
+/// Those that take longer than a few passes over memory. The host calls them under no lock.
+constexpr std::array long_slots{TENON_SLOT_MATMUL,   TENON_SLOT_EINSUM, TENON_SLOT_CONVOLVE,
+                                TENON_SLOT_CHOLESKY, TENON_SLOT_SOLVE,  TENON_SLOT_INV,
+                                TENON_SLOT_DET,      TENON_SLOT_LU,     TENON_SLOT_QR,
+                                TENON_SLOT_EIGH,     TENON_SLOT_EIG,    TENON_SLOT_SVD};
 
 }  // namespace
 
@@ -66,6 +73,12 @@ Device::Device(const PluginFile& plugin, DeviceSettings settings, const Config& 
                            .start = Trace::now() - std::chrono::nanoseconds(nanoseconds)});
     }
   };
+  if (config.check_interrupt && !has_own_memory()) {
+    args_.is_interrupted = [](void* /*host*/) { return Interruption::has_come() ? 1 : 0; };
+    for (const tenon_slot slot : long_slots) {
+      interruptible_.set(slot);
+    }
+  }
 }
 
 Device::~Device() {
@@ -150,6 +163,13 @@ std::string Device::ask(tenon_call call) {
   }
   answers_.emplace(key, answer);
   return answer;
+}
+
+tenon_status Device::run_interruptibly(const tenon_call& call, Message& message) {
+  const Interruption interruption(config_.check_interrupt);
+  const tenon_status status = run(tenon_call(call), message);
+  interruption.rethrow_if_any();
+  return status;
 }
 
 void Device::synchronize() {

@@ -141,6 +141,12 @@ class Device {
     call.flags = settings_.flags;
     return heed((table().*kernel_slots[call.slot].kernel)(handle_, &call, message), message);
   }
+  /// The same for a call that writes only to new outputs, and so may be given up half way. Throws
+  /// what Config::check_interrupt does.
+  tenon_status run_anew(tenon_call&& call, Message& message) {
+    return interruptible_[call.slot] ? run_interruptibly(call, message)
+                                     : run(std::move(call), message);
+  }
   void synchronize();
   void empty_cache();
 
@@ -168,6 +174,7 @@ class Device {
     }
     return status;
   }
+  tenon_status run_interruptibly(const tenon_call& call, Message& message);
   void note_loss(const Message& message);
   void note_transfer(std::string_view name, std::int64_t bytes, Trace::Time start);
 
@@ -180,6 +187,7 @@ class Device {
   const Config& config_;
   std::string cache_dir_;
   tenon_open_args args_{};
+  SlotSet interruptible_;
 
   std::once_flag opening_;
   std::once_flag losing_;

@@ -124,7 +124,8 @@ class Launch {
     const tenon_call call = abi_.finish(call_);
     const auto once = [&]() -> std::string {
       Message message;
-      const tenon_status status = device_.run(tenon_call(call), message);
+      const tenon_status status = write == nullptr ? device_.run_anew(tenon_call(call), message)
+                                                   : device_.run(tenon_call(call), message);
       if (status == TENON_DECLINED) {
         return "declined: " + message.text();
       }

@@ -60,6 +60,9 @@ void respond_along(Device& device, const Axis& axis, const T* x, const T* w, T* 
   device.threads.parallel_for(axis.places, grain, [&](int64_t begin, int64_t end) {
     Window<T> window(device.pool, std::min(block, axis.places) + reach);
     for (int64_t first = begin; first < end; first += block) {
+      if (axis.taps > 512) {
+        device.threads.allow_interrupt();
+      }
       const int64_t count = std::min(block, end - first);
       const T* signal =
           window.onto(x, axis.step.x, axis.length, first - axis.padding, count + reach);

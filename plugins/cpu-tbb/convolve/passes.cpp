@@ -141,6 +141,9 @@ void respond(Device& device, const Problem& problem, const T* x, const T* w, T* 
   device.threads.parallel_for(tasks, plan.grain(tasks), [&](int64_t begin, int64_t end) {
     Workspace<T> workspace(device.pool, plan);
     for (int64_t task = begin; task < end; ++task) {
+      if (task != begin) {
+        device.threads.allow_interrupt();
+      }
       const Box box = plan.tiling.box(task % boxes);
       const Range filters = plan.filters[task / boxes % plan.filters.count()];
       const int64_t group = task / boxes / plan.filters.count();
@@ -167,6 +170,9 @@ void fit_filters(Device& device, const Problem& problem, const T* x, const T* y,
   device.threads.parallel_for(tasks, plan.grain(tasks), [&](int64_t begin, int64_t end) {
     Workspace<T> workspace(device.pool, plan);
     for (int64_t task = begin; task < end; ++task) {
+      if (task != begin) {
+        device.threads.allow_interrupt();
+      }
       const int64_t share = task / runs;
       T* sum = share == 0 ? w : &others[(share - 1) * size];
       fit_in_boxes(plan, workspace, task % runs, shares[share], x, y, sum);

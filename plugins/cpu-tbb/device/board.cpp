@@ -49,6 +49,8 @@ class Patience {
 
 }  // namespace
 
+thread_local constinit const Board::Posting* Board::worked_on = nullptr;
+
 Board::Board(int most_helpers, std::function<void()> summon)
     : most_helpers_(most_helpers), summon_(std::move(summon)) {
   for (Posting& posting : postings_) {
@@ -69,6 +71,14 @@ void Board::run(const PostedLoop& loop) {
     return;
   }
   loop.piece(loop.body, 0, loop.size);
+}
+
+bool Board::is_given_up() {
+  const Posting* posting = worked_on;
+  while (posting != nullptr && !posting->has_failed.load(std::memory_order_relaxed)) {
+    posting = posting->outer;
+  }
+  return posting != nullptr;
 }
 
 bool Board::enlist(int most) noexcept {
@@ -111,6 +121,7 @@ void Board::linger() noexcept {
 
 void Board::Posting::open(const PostedLoop& posted) {
   loop = posted;
+  outer = worked_on;
   // The pieces are counted in 32 bits.
   loop.grain *= (loop.size / loop.grain / INT32_MAX) + 1;
   const std::int64_t pieces = ((loop.size - 1) / loop.grain) + 1;
@@ -139,6 +150,7 @@ bool Board::Posting::try_to_join() noexcept {
 }
 
 void Board::Posting::work(int own) noexcept {
+  const Posting* const before = std::exchange(worked_on, this);
   try {
     for (int k = 0; k < share_count; ++k) {
       work_off(shares[(own + k) % share_count], k == 0);
@@ -151,6 +163,7 @@ void Board::Posting::work(int own) noexcept {
       share.range = 0;
     }
   }
+  worked_on = before;
 }
 
 void Board::Posting::work_off(Share& share, bool is_own) {

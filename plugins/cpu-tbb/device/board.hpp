@@ -30,6 +30,8 @@ class Board {
   void run(const PostedLoop& loop);
   /// Joins loops until there has been none for a while.
   void help() noexcept;
+  /// Whether another thread has thrown in a loop that this one works on, or in one around that.
+  static bool is_given_up();
   /// Sends the helpers away for good.
   void close() { is_closed_ = true; }
 
@@ -47,7 +49,8 @@ class Board {
     int share_count = 0;
     std::uint32_t fewest_taken = 1;
     std::vector<Share> shares;
-    std::fenv_t environment{};  ///< The caller's rounding, which the helpers take on.
+    const Posting* outer = nullptr;  ///< The loop from whose body it was posted.
+    std::fenv_t environment{};       ///< The caller's rounding, which the helpers take on.
     alignas(64) std::atomic<bool> is_taken{false};
     std::atomic<bool> has_failed{false};
     std::exception_ptr failure;
@@ -62,6 +65,8 @@ class Board {
   bool enlist(int most) noexcept;
   void summon(int wanted) noexcept;
   void linger() noexcept;
+
+  static thread_local constinit const Posting* worked_on;
 
   int most_helpers_;
   std::function<void()> summon_;

@@ -15,9 +15,7 @@ namespace tenon::cpu {
 
 struct Device {
   explicit Device(const tenon_open_args& args)
-      : isa(choose_isa(args.param(args.host, "isa"))),
-        threads(args.threads),
-        pool(args.memory_limit) {}
+      : isa(choose_isa(args.param(args.host, "isa"))), threads(args), pool(args.memory_limit) {}
 
   Isa isa;
   Threads threads;

@@ -1,6 +1,8 @@
 // All of the plugin's threading. TBB's headers stay behind this one, to keep the build short.
 #pragma once
 
+#include <tenon/plugin.h>
+
 #include <cstdint>
 #include <memory>
 
@@ -8,7 +10,7 @@ namespace tenon::cpu {
 
 class Threads {
  public:
-  explicit Threads(int count);
+  explicit Threads(const tenon_open_args& args);
   ~Threads();
   Threads(const Threads&) = delete;
   Threads& operator=(const Threads&) = delete;
@@ -30,12 +32,24 @@ class Threads {
     });
   }
 
+  /// Throws if the user has interrupted the call. For any thread, between steps that take some
+  /// microseconds at least.
+  void allow_interrupt() const {
+    if (is_interrupted_ != nullptr) {
+      ask_for_interrupt();
+    }
+  }
+
  private:
+  void ask_for_interrupt() const;
+
   using Piece = void (*)(const void* body, std::int64_t begin, std::int64_t end);
   void run(std::int64_t size, std::int64_t grain, const void* body, Piece piece);
 
   struct Arena;
   int count_;
+  void* host_;
+  decltype(tenon_open_args::is_interrupted) is_interrupted_;
   std::unique_ptr<Arena> arena_;
 };
 

@@ -118,6 +118,9 @@ void run_direct(Threads& threads, const Product& product, BlockKernel kernel, in
       whole.k.size >= 256 ? divide_up(task_work, work) : shared_grain(pieces, work, task_work);
   threads.parallel_for(pieces, grain, [&](int64_t begin, int64_t end) {
     for (int64_t piece = begin; piece < end; ++piece) {
+      if (piece % 32 == 31) {
+        threads.allow_interrupt();
+      }
       Block block = product.block_at(piece / block_pieces);
       block.narrow(block.batch, piece % block_pieces / matrix_pieces * entries, entries);
       block.narrow(block.m, piece % matrix_pieces / column_pieces * rows, rows);

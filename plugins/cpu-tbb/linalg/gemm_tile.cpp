@@ -297,6 +297,16 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace tenon::cpu::linalg {
+namespace {
+
+template <class T>
+void allow_interrupt(const Device& device, const Gemm<T>& gemm) {
+  if (gemm.c.rows * gemm.c.columns * gemm.a.columns >= 1 << 18) {
+    device.threads.allow_interrupt();
+  }
+}
+
+}  // namespace
 
 HWY_EXPORT(gemm_float32);
 HWY_EXPORT(gemm_float64);
@@ -304,18 +314,22 @@ HWY_EXPORT(gemm_complex64);
 HWY_EXPORT(gemm_complex128);
 
 void gemm_tile(Device& device, const Gemm<float>& gemm) {
+  allow_interrupt(device, gemm);
   TENON_FOR_ISA(gemm_float32, device.isa)(device.pool, gemm);
 }
 
 void gemm_tile(Device& device, const Gemm<double>& gemm) {
+  allow_interrupt(device, gemm);
   TENON_FOR_ISA(gemm_float64, device.isa)(device.pool, gemm);
 }
 
 void gemm_tile(Device& device, const Gemm<std::complex<float>>& gemm) {
+  allow_interrupt(device, gemm);
   TENON_FOR_ISA(gemm_complex64, device.isa)(device.pool, gemm);
 }
 
 void gemm_tile(Device& device, const Gemm<std::complex<double>>& gemm) {
+  allow_interrupt(device, gemm);
   TENON_FOR_ISA(gemm_complex128, device.isa)(device.pool, gemm);
 }
 

@@ -62,6 +62,9 @@ void DeviceProducts<T>::hemv(Input a, const T* x, T* y) const {
     const double left = std::sqrt(1 - (static_cast<double>(piece) / static_cast<double>(pieces)));
     return piece == pieces ? n : round_up(n - std::llround(left * static_cast<double>(n)), 4);
   };
+  if (pieces > 1) {
+    device_.threads.allow_interrupt();
+  }
   const HermitianKernel kernel = hermitian_kernel(device_.isa, dtype_of<T>);
   const Scratch<T> others(device_.pool, (pieces - 1) * n);
   device_.threads.parallel_for(pieces, 1, [&](int64_t begin, int64_t end) {
