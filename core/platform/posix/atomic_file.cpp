@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <string>
 #include <system_error>
 #include <tuple>
 #include <utility>
@@ -22,11 +23,24 @@ void check(bool succeeded) {
   }
 }
 
+int open_to_write(const fs::path& path, int flags, mode_t mode = 0) {
+  return ::open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, mode);
+}
+
+/// A file without a name, of which even a killed process leaves nothing. Negative if the system
+/// cannot make one there, or could not name it later.
+int open_nameless([[maybe_unused]] const fs::path& folder, [[maybe_unused]] mode_t mode) {
+#ifdef O_TMPFILE
+  if (::access("/proc/self/fd", X_OK) == 0) {
+    return open_to_write(folder.empty() ? "." : folder, O_TMPFILE, mode);
+  }
+#endif
+  return -1;
+}
+
 class OutputFile final : public Output {
  public:
-  OutputFile(const fs::path& path, int flags, mode_t mode = 0)
-      : descriptor_(::open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, mode)),
-        is_new_((flags & O_CREAT) != 0) {
+  OutputFile(int descriptor, bool is_new) : descriptor_(descriptor), is_new_(is_new) {
     check(descriptor_ >= 0);
   }
   ~OutputFile() override {
@@ -59,10 +73,13 @@ class OutputFile final : public Output {
     std::ignore = ::fchmod(descriptor_, older.st_mode & 0777U);
   }
 
-  /// Some file systems report a full disk only now.
-  void finish() {
-    check(::fsync(descriptor_) == 0 || errno == EINVAL || errno == ENOTSUP);
-    check(::close(std::exchange(descriptor_, -1)) == 0);
+  // Some file systems report a full disk only at one of these two.
+  void flush() const { check(::fsync(descriptor_) == 0 || errno == EINVAL || errno == ENOTSUP); }
+  void close() { check(::close(std::exchange(descriptor_, -1)) == 0); }
+
+  void give_name(const fs::path& path) const {
+    const std::string own = "/proc/self/fd/" + std::to_string(descriptor_);
+    check(::linkat(AT_FDCWD, own.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0);
   }
 
  private:
@@ -85,7 +102,7 @@ void write_atomically(const fs::path& path, const std::function<void(Output&)>& 
   const bool exists = ::stat(path.c_str(), &older) == 0;
   check(exists || errno == ENOENT);  // This also reports a loop of links.
   if (exists && !S_ISREG(older.st_mode)) {
-    OutputFile direct(path, 0);
+    OutputFile direct(open_to_write(path, 0), false);
     fill(direct);
     return;
   }
@@ -94,13 +111,20 @@ void write_atomically(const fs::path& path, const std::function<void(Output&)>& 
 
   const fs::path target = follow_links(path);
   const fs::path temporary = platform::temporary_beside(target);
-  OutputFile file(temporary, O_CREAT | O_EXCL, exists ? 0600 : 0666);
+  const mode_t mode = exists ? 0600 : 0666;
+  const int nameless = open_nameless(target.parent_path(), mode);
+  OutputFile file(nameless >= 0 ? nameless : open_to_write(temporary, O_CREAT | O_EXCL, mode),
+                  true);
   try {
     if (exists) {
       file.take_permissions(older);
     }
     fill(file);
-    file.finish();
+    file.flush();
+    if (nameless >= 0) {
+      file.give_name(temporary);
+    }
+    file.close();
     check(::rename(temporary.c_str(), target.c_str()) == 0);
   } catch (...) {
     ::unlink(temporary.c_str());
