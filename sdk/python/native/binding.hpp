@@ -11,6 +11,8 @@
 #include <exception>
 #include <tenon/tensor.hpp>
 
+#include "native/boundary/threads.hpp"
+
 namespace tenon::python {
 
 namespace nb = nanobind;
@@ -44,23 +46,6 @@ nb::object to_python(const Shape& shape);
 Tensor to_tensor(nb::handle object);
 DType to_dtype(nb::handle object);
 Shape to_shape(nb::handle object);
-
-/// Lets other Python threads run for as long as it lives. Touch no Python object meanwhile.
-class WithoutGil {
- public:
-  explicit WithoutGil(bool wanted = true) : state_(wanted ? PyEval_SaveThread() : nullptr) {}
-  ~WithoutGil() {
-    if (state_ != nullptr) {
-      resume();
-    }
-  }
-  WithoutGil(const WithoutGil&) = delete;
-  WithoutGil& operator=(const WithoutGil&) = delete;
-
- private:
-  void resume() noexcept;
-  PyThreadState* state_;
-};
 
 /// Drops a reference from any thread, even under one of Tenon's locks, where waiting for the GIL
 /// could deadlock. It takes effect at the next `catch_up`.

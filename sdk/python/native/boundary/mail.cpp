@@ -1,7 +1,5 @@
 #include "native/boundary/mail.hpp"
 
-#include <unistd.h>
-
 #include <atomic>
 #include <cstdio>
 #include <memory>
@@ -75,18 +73,6 @@ void log_later(LogLevel level, std::string_view message) {
 void catch_up() {
   releases.run_all();
   warnings.run_all();
-}
-
-void WithoutGil::resume() noexcept {
-  try {
-    PyEval_RestoreThread(state_);
-  } catch (...) {
-    // Python is exiting, and ends this daemon thread by unwinding, which would run destructors
-    // without the GIL.
-    for (;;) {
-      pause();
-    }
-  }
 }
 
 }  // namespace tenon::python

@@ -48,7 +48,7 @@ nb::list apply_function(const char* name, nb::handle given, nb::handle forward,
   const std::shared_ptr<PyObject> kept(backward.inc_ref().ptr(),
                                        [](PyObject* object) { release_later(object); });
   const auto first_half = [&](autograd::Context& context) {
-    const nb::object made = forward(needs_of(context, inputs.size()));
+    const nb::object made = call_back(forward, nb::make_tuple(needs_of(context, inputs.size())));
     for (const Tensor& tensor : tensors_of(made[1])) {
       context.save(tensor);
     }
@@ -60,9 +60,10 @@ nb::list apply_function(const char* name, nb::handle given, nb::handle forward,
     for (std::size_t k = 0; k < saved.size(); ++k) {
       saved[k] = context.saved(k);
     }
-    const nb::gil_scoped_acquire python;
-    return tensors_of(nb::handle(kept.get())(needs_of(context, count), list_of(std::move(saved)),
-                                             list_of(gradients)));
+    const WithGil python;
+    return tensors_of(call_back(
+        kept.get(),
+        nb::make_tuple(needs_of(context, count), list_of(std::move(saved)), list_of(gradients))));
   };
   return list_of(
       run([&] { return autograd::apply_many(name, inputs, first_half, second_half); }, false));

@@ -5,6 +5,7 @@ NB_MODULE(_native, module) {
   using namespace tenon::python;
   // Types and tables are kept until the process ends, on purpose.
   nb::set_leak_warnings(false);
+  watch_forks_and_exit();
   bind_boundary(module);
   bind_tensor(module);
   bind_generator(module);

@@ -7,6 +7,7 @@
 #include <tenon/named.hpp>
 #include <tenon/runtime.hpp>
 
+#include "native/boundary/interrupt.hpp"
 #include "native/boundary/mail.hpp"
 #include "native/boundary/slots.hpp"
 
@@ -23,6 +24,7 @@ void start(const std::optional<nb::bytes>& file, const std::vector<nb::bytes>& p
     config.plugin_paths.push_back(path_in(path));
   }
   config.log = log_later;
+  config.check_interrupt = check_interrupt;
   run([&] { set_default_runtime(Runtime(std::move(config))); });
 }
 
@@ -70,6 +72,7 @@ void on_default() {
 
 void bind_runtime(nb::module_& module) {
   using Text = const std::string&;
+  learn_signals();
   module.attr("version") = tenon::version();
   module.def("start", start, nb::arg().none(), nb::arg(), nb::arg());
   module.def("settings", settings_in_force);
