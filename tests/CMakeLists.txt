@@ -86,6 +86,7 @@ add_subdirectory(numpy)
 add_subdirectory(embedding)
 add_subdirectory(cuda)
 add_subdirectory(python)
+add_subdirectory(stress)
 add_subdirectory(mpi)
 add_subdirectory(docs)
 

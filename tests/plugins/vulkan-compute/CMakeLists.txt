@@ -29,6 +29,7 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/tests/cache/mesa)
 # One thread to a test, since CTest runs as many tests as there are cores.
 set(environment VK_ICD_FILENAMES=${lavapipe} LP_NUM_THREADS=1
                 MESA_SHADER_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache/mesa)
+set(TENON_LAVAPIPE_ENVIRONMENT ${environment} PARENT_SCOPE)
 set_property(TEST vulkan vulkan_command APPEND PROPERTY ENVIRONMENT ${environment})
 
 # Runs `tenon check` under the validation layer, with further arguments.
