@@ -20,8 +20,8 @@ struct Footprint {
   std::int64_t descriptors = entries_in("/proc/self/fd");
 
   /// The heap is counted exactly. Resident memory takes in what is mapped too, but wanders.
-  void check_is_flat_since(const Footprint& before) const {
-    CHECK(heap - before.heap < 256 << 10);
+  void check_is_flat_since(const Footprint& before, std::int64_t heap_slack) const {
+    CHECK(heap - before.heap < heap_slack);
     CHECK(threads <= before.threads);
     CHECK(descriptors <= before.descriptors);
     // A sanitizer holds on to what has been freed.

@@ -1,4 +1,7 @@
 // The ends of runtimes and of programs.
+#include <chrono>
+#include <thread>
+
 #include "footprint.hpp"
 
 namespace tenon::test {
@@ -27,7 +30,12 @@ void come_and_go(const std::string& backend) {
   REQUIRE(right_of(100) == 100);
   const Footprint before;
   REQUIRE(right_of(900) == 900);
-  Footprint().check_is_flat_since(before);
+  // A helper that was called for a runtime keeps a part of it, until it gets a core and leaves.
+  constexpr std::int64_t slack = 64 << 10;
+  for (int wait = 0; wait < 2000 && check::heap_bytes() - before.heap >= slack; ++wait) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  Footprint().check_is_flat_since(before, slack);
 }
 
 void exit_while_busy(const std::string& backend, int times) {

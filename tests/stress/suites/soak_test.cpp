@@ -95,7 +95,8 @@ TEST_CASE("eight threads share a runtime and its tensors, with right results and
               << now.resident / 1024 << " KiB resident, " << now.heap / 1024 << " KiB of heap\n"
               << std::flush;
   }
-  footprints.back().check_is_flat_since(footprints[rounds / 2]);
+  // In a short run, bounded caches are still filling.
+  footprints.back().check_is_flat_since(footprints[rounds / 2], time < 60s ? 4 << 20 : 256 << 10);
   const Stats stats = default_runtime().stats();
   for (const char* backend : {"cpu-tbb", "remote"}) {
     for (const char* kernel : {"map", "matmul", "fft", "randn"}) {
