@@ -126,7 +126,9 @@ def test_scipys_erfc_stays_in_tenon_with_scipys_dtypes():
     erfc = require("scipy.special").erfc
     for dtype in ("int8", "float16", "float32", "float64"):
         x = np.arange(-2, 3, dtype=dtype)
-        assert_same(erfc(tenon.array(x)), erfc(x), rtol=1e-6 if dtype == "float32" else 1e-14)
+        expected = erfc(x)
+        rtol = 1e-6 if expected.dtype == np.float32 else 1e-14
+        assert_same(erfc(tenon.array(x)), expected, rtol=rtol)
 
 
 def test_the_square_root_of_a_hermitian_matrix():

@@ -130,11 +130,15 @@ def _forward(
     return _fall_back(name, reason, theirs, args, kwargs)
 
 
-def _as_in_scipy(ours: Callable[..., Any]) -> Callable[..., Any]:
+def _as_in_scipy(ours: Callable[..., Any], theirs: Any) -> Callable[..., Any]:
+    # SciPy takes its first loop that fits, which is float32's from version 1.18.
+    for_narrow = "float32" if theirs.types[0] == "f->f" else "float64"
+
     def call(x: Any, *args: Any, **kwargs: Any) -> Any:
         x = Tensor(x)
         keeps_dtype = x.dtype.kind == "c" or x.dtype is _dtypes.float32
-        return ours(x if keeps_dtype else x.astype("float64", copy=False), *args, **kwargs)
+        dtype = for_narrow if x.dtype.itemsize <= 2 else "float64"
+        return ours(x if keeps_dtype else x.astype(dtype, copy=False), *args, **kwargs)
 
     return call
 
@@ -143,7 +147,7 @@ def _look_up(function: Any) -> Callable[..., Any] | None:
     name = function.__name__
     special = sys.modules.get("scipy.special._ufuncs")
     if name in _FROM_SCIPY and getattr(special, name, None) is function:
-        return _as_in_scipy(_table.FUNCTIONS[name])
+        return _as_in_scipy(_table.FUNCTIONS[name], function)
     prefix = _MODULES.get(getattr(function, "__module__", ""))
     return None if prefix is None else _table.FUNCTIONS.get(prefix + name)
 
