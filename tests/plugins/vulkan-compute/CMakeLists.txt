@@ -27,7 +27,9 @@ tenon_add_pytest(vulkan_command)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/tests/cache/mesa)
 
 # One thread to a test, since CTest runs as many tests as there are cores.
+# Newer validation layers follow what a shader reads and writes only when they are asked to.
 set(environment VK_ICD_FILENAMES=${lavapipe} LP_NUM_THREADS=1
+                VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC=true
                 MESA_SHADER_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache/mesa)
 set(TENON_LAVAPIPE_ENVIRONMENT ${environment} PARENT_SCOPE)
 set_property(TEST vulkan vulkan_command APPEND PROPERTY ENVIRONMENT ${environment})

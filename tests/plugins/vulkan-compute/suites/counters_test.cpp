@@ -84,7 +84,8 @@ TEST_CASE("the validation layer would report a missing barrier") {
   const Vulkan vulkan({.drops_barriers = true});
   cumsum(cumsum(arange(9), 0), 0).synchronize();
   REQUIRE(!vulkan.errors->empty());
-  CHECK_THAT(vulkan.errors->front(), Catch::Contains("SYNC-HAZARD"));
+  CHECK_THAT(vulkan.errors->front(),
+             Catch::Contains("SYNC-HAZARD") || Catch::Contains("READ_AFTER_WRITE hazard"));
   vulkan.errors->clear();
 }
 
