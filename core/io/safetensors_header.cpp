@@ -168,13 +168,28 @@ class HeaderBuilder final : public nlohmann::json_sax<Json> {
   bool has_metadata_ = false;
 };
 
+/// On an error the parser spells out each tab and line break that it has just passed, in 8 bytes.
+void blank_white_space(std::string& text) {
+  bool in_string = false;
+  for (char *at = text.data(), *end = at + text.size(); at < end; ++at) {
+    if (*at == '"') {
+      in_string = !in_string;
+    } else if (in_string) {
+      at += *at == '\\' && at + 1 < end ? 1 : 0;
+    } else if (*at == '\t' || *at == '\n' || *at == '\r') {
+      *at = ' ';
+    }
+  }
+}
+
 }  // namespace
 
-SafetensorsHeader parse_safetensors_header(std::string_view text) {
+SafetensorsHeader parse_safetensors_header(std::string text) {
   // The parser would take it for the end, and pass over the rest.
   if (const std::size_t at = text.find('\0'); at != std::string_view::npos) {
     fail<IoError>("the header is malformed: its byte {} is NUL", at + 1);
   }
+  blank_white_space(text);
   HeaderBuilder builder;
   Json::sax_parse(text, &builder);
   return std::move(builder.header);

@@ -26,7 +26,7 @@ struct SafetensorsHeader {
 };
 
 /// Checks the form, and not what the numbers say. Throws IoError with the cause alone.
-SafetensorsHeader parse_safetensors_header(std::string_view text);
+SafetensorsHeader parse_safetensors_header(std::string text);
 
 /// Its strings must be UTF-8.
 std::string to_json(const SafetensorsHeader& header);
