@@ -18,12 +18,12 @@ using namespace tenon;
 std::atomic<int> under_way = 0;
 Tensor outlives_main;
 
-/// Only the first round has to work: a device may refuse once the exit has begun.
 void keep_doing(const std::function<Tensor(int)>& work) {
   std::thread([work] {
     work(0).synchronize();
     ++under_way;
-    for (int round = 1; attempt([&] { work(round).synchronize(); }); ++round) {
+    for (int round = 1;; ++round) {
+      work(round).synchronize();
     }
   }).detach();
 }

@@ -59,12 +59,9 @@ TEST_CASE("a thousand Vulkan devices leave nothing behind", "[.vulkan]") {
   come_and_go("vulkan-compute");
 }
 
-TEST_CASE("a program exits cleanly while its threads compute") {
+// A GPU's driver ends at exit, so threads that use one have to be joined first.
+TEST_CASE("a program exits cleanly while its threads compute on the CPU") {
   exit_while_busy(GENERATE("cpu-tbb", "reference"), 5);
-}
-
-TEST_CASE("a program exits cleanly while its threads compute on Vulkan", "[.vulkan]") {
-  exit_while_busy("vulkan-compute", 10);
 }
 
 }  // namespace

@@ -96,7 +96,8 @@ TEST_CASE("eight threads share a runtime and its tensors, with right results and
               << std::flush;
   }
   // In a short run, bounded caches are still filling.
-  footprints.back().check_is_flat_since(footprints[rounds / 2], time < 60s ? 4 << 20 : 256 << 10);
+  const bool is_short = workforce.pieces() < 100'000;
+  footprints.back().check_is_flat_since(footprints[rounds / 2], is_short ? 4 << 20 : 256 << 10);
   const Stats stats = default_runtime().stats();
   for (const char* backend : {"cpu-tbb", "remote"}) {
     for (const char* kernel : {"map", "matmul", "fft", "randn"}) {
