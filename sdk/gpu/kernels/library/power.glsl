@@ -63,7 +63,8 @@ Real real_cbrt(Real x) {
   ROLLED for (int left = 3 + IS_DOUBLE; left > 0; --left) {
     root = real_nearer_cbrt(root, size);
   }
-  return real_is_regular(x) ? real_copysign(root * real_power_of_two(count), x) : x;
+  // Mesa 25.0 miscompiles this if the sign is put on the product.
+  return real_is_regular(x) ? real_copysign(root, x) * real_power_of_two(count) : x;
 }
 
 // An infinite number's direction, with parts of size 0 or 1.
