@@ -24,7 +24,9 @@ function(tenon_add_slow_stress name)
 endfunction()
 
 tenon_add_slow_stress(stress_ten_minutes stress_test [soak])
-set_property(TEST stress_ten_minutes APPEND PROPERTY ENVIRONMENT TENON_SOAK_SECONDS=600)
+# What malloc caches for each thread would count as in use.
+set_property(TEST stress_ten_minutes APPEND PROPERTY ENVIRONMENT TENON_SOAK_SECONDS=600
+             GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 
 # Without lavapipe, the test `vulkan` fails in CI.
 if(DEFINED TENON_LAVAPIPE_ENVIRONMENT)

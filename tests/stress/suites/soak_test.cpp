@@ -95,8 +95,8 @@ TEST_CASE("eight threads share a runtime and its tensors, with right results and
               << now.resident / 1024 << " KiB resident, " << now.heap / 1024 << " KiB of heap\n"
               << std::flush;
   }
-  // Bounded caches fill slowly. malloc's own counts as in use, and holds up to 240 KiB a thread.
-  footprints.back().check_is_flat_since(footprints[rounds / 2], 4 << 20);
+  // In a short run, bounded caches are still filling.
+  footprints.back().check_is_flat_since(footprints[rounds / 2], time < 600s ? 4 << 20 : 256 << 10);
   const Stats stats = default_runtime().stats();
   for (const char* backend : {"cpu-tbb", "remote"}) {
     for (const char* kernel : {"map", "matmul", "fft", "randn"}) {
