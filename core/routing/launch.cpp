@@ -109,6 +109,9 @@ class Launch {
     return reason;
   }
 
+  /// Whether what it threw came from Config::check_interrupt.
+  [[nodiscard]] bool was_interrupted() const { return is_in_kernel_; }
+
  private:
   std::string write(const View& target, WriteKind kind, Damage& damage) {
     Write write(target, &device_, kind, damage);
@@ -124,8 +127,10 @@ class Launch {
     const tenon_call call = abi_.finish(call_);
     const auto once = [&]() -> std::string {
       Message message;
+      is_in_kernel_ = write == nullptr;
       const tenon_status status = write == nullptr ? device_.run_anew(tenon_call(call), message)
                                                    : device_.run(tenon_call(call), message);
+      is_in_kernel_ = false;
       if (status == TENON_DECLINED) {
         return "declined: " + message.text();
       }
@@ -147,6 +152,7 @@ class Launch {
   Holds holds_;
   Repacker repacker_;
   AbiCall abi_;
+  bool is_in_kernel_ = false;
 };
 
 bool has_info(const Call& call) {
@@ -157,7 +163,13 @@ bool has_info(const Call& call) {
 /// Holds the operands only until the kernel is queued.
 std::string enqueue(Device& device, const Call& call, std::string_view op, Damage& damage) {
   Launch launch(device, call, op);
-  return call.in_place ? launch.write_in_place(damage) : launch.make_outputs();
+  try {
+    return call.in_place ? launch.write_in_place(damage) : launch.make_outputs();
+  } catch (...) {
+    // So that no other backend is tried.
+    damage = launch.was_interrupted() ? Damage::fatal : damage;
+    throw;
+  }
 }
 
 }  // namespace

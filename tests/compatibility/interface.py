@@ -5,6 +5,7 @@ version, this records them in a folder, with a copy of the C headers.
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -22,11 +23,16 @@ RECORDS = ("DW_TAG_structure_type", "DW_TAG_class_type", "DW_TAG_union_type")
 
 
 def symbols(library):
-    """Without the weak ones, which vary with the compiler, and those of a namespace `detail`."""
+    """Without those of a namespace `detail`, and the weak ones that a program makes for itself."""
     with (BUILD / "lib" / f"{library}.so").open("rb") as file:
         table = ELFFile(file).get_section_by_name(".dynsym")
         defined = [one for one in table.iter_symbols() if one["st_shndx"] != "SHN_UNDEF"]
     names = {one.name for one in defined if one["st_info"]["bind"] == "STB_GLOBAL"}
+    # It takes the table and type information of a class whose virtual functions the library has.
+    virtual = r"_ZNK?(5tenon\w+?)(?:7forward|6update|4rate)E"
+    classes = {found[1] for name in names if (found := re.match(virtual, name))}
+    tables = {f"_ZT{kind}N{name}E" for name in classes for kind in "VI"}
+    names |= tables & {one.name for one in defined}
     return {name for name in names if "6detail" not in name}
 
 

@@ -123,3 +123,13 @@ def test_what_a_parser_quotes_stays_text(tenon):
         assert "^ column" in message_of(tenon, "eval", text)
     Path("global.yaml").write_bytes(b'backend: "\\\x1b"')
     assert r"\x1b" in message_of(tenon, "config")
+
+
+def test_a_plugins_file_name_cannot_drive_the_terminal(bare_tenon):
+    Path("folder").mkdir()
+    Path("folder/a\x1b[2Jb\nfake: ready.so").write_text("junk")
+    Path("named.yaml").write_text("plugins: {paths: [folder]}")
+    process = bare_tenon("info", "--config", "named.yaml")
+    assert r"a\x1b[2Jb\x0afake: ready.so: rejected" in process.out
+    assert "\x1b" not in process.out
+    assert "\nfake" not in process.out

@@ -25,5 +25,5 @@ def run_python(program, folder, *, status=0, **variables):
         text=True,
         timeout=120,
     )
-    assert process.returncode == status, process.stderr
+    assert process.returncode == status, f"status {process.returncode}: {process.stderr}"
     return process

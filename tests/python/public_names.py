@@ -127,7 +127,7 @@ def lines_of_command():
         name = " ".join(["command", *words])
         yield name
         for flags in re.findall(r"^  (-\S+)", printed(*words, "--help"), re.MULTILINE):
-            yield from (f"{name} {flag}" for flag in flags.split(","))
+            yield from (f"{name} {flag}" for flag in flags.split(",") if flag != "--worker")
     for report in REPORTS:
         words = report.split()
         document = json.loads(printed(*words, "--json"))

@@ -28,6 +28,37 @@ def test_a_pool_computes_after_its_parent_has(tmp_path, method):
     assert run_python(program, tmp_path).stderr == ""
 
 
+def test_a_call_that_begins_while_a_fork_waits_lets_other_threads_run(tmp_path):
+    program = """
+        import io, os, threading, time, warnings, numpy, tenon
+        warnings.simplefilter("ignore", DeprecationWarning)
+        numpy.save(data := io.BytesIO(), numpy.arange(3))
+        os.mkfifo("early"), os.mkfifo("late")
+        loaded, is_forking = [], threading.Event()
+        os.register_at_fork(before=is_forking.set)
+        def load_late():
+            is_forking.wait()
+            loaded.append(tenon.load("late").tolist())
+        def feed():
+            is_forking.wait()
+            time.sleep(0.2)
+            early.write(data.getvalue()), early.close()
+            with open("late", "wb") as late:
+                late.write(data.getvalue())
+        works = [lambda: loaded.append(tenon.load("early").tolist()), load_late, feed]
+        threads = [threading.Thread(target=work) for work in works]
+        for thread in threads:
+            thread.start()
+        early = open("early", "wb")
+        if os.fork() == 0:
+            os._exit(0)
+        for thread in threads:
+            thread.join()
+        print(loaded)
+    """
+    assert run_python(program, tmp_path).stdout == "[[0, 1, 2], [0, 1, 2]]\n"
+
+
 def test_a_child_reads_what_other_threads_were_computing(tmp_path):
     program = """
         import os, signal, threading, time, warnings, tenon

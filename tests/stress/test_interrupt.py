@@ -33,6 +33,8 @@ def test_a_long_kernel_is_given_up_and_the_runtime_stays_right(tmp_path):
     x = tenon.rng(1).standard_normal((3000, 3000))
     stack = tenon.broadcast_to(x[:2000], (8, 2000, 3000))
     whole = (x * 10).astype(tenon.int64)
+    easy_and_hard = tenon.stack([tenon.eye(1500), x[:1500, :1500]])
+    images = x.reshape(90, 10, 100, 100)
     x[0, 0].item(), whole[0, 0].item()
     calls = [
         ("matmul", lambda: stack @ x),
@@ -40,6 +42,10 @@ def test_a_long_kernel_is_given_up_and_the_runtime_stays_right(tmp_path):
         ("eigh", lambda: tenon.linalg.eigh(x)),
         ("svd", lambda: tenon.linalg.svd(x)),
         ("eig", lambda: tenon.linalg.eig(x.reshape(900, 100, 100))),
+        ("eig", lambda: tenon.linalg.eig(easy_and_hard)),
+        ("det", lambda: tenon.linalg.det(tenon.broadcast_to(x[:12, :12], (20_000_000, 12, 12)))),
+        ("det", lambda: tenon.linalg.det(tenon.broadcast_to(x[:60, :60], (500_000, 60, 60)))),
+        ("convolve", lambda: tenon.nn.functional.conv2d(images, images[:, :, :9, :9])),
     ]
     for kernel, call in calls:
         in_use = counters()["bytes_in_use"]
@@ -54,7 +60,7 @@ def test_a_long_kernel_is_given_up_and_the_runtime_stays_right(tmp_path):
     assert abs(tenon.linalg.eigvalsh(y)[-1] - 301) < 1e-10
     """
     process = run_python(PRELUDE + program, tmp_path)
-    kernels = ["matmul", "matmul", "eigh", "svd", "eig"]
+    kernels = ["matmul", "matmul", "eigh", "svd", "eig", "eig", "det", "det", "convolve"]
     assert process.stdout.splitlines() == [f"{kernel} 0 0" for kernel in kernels]
 
 

@@ -5,6 +5,7 @@
 
 #include "commands.hpp"
 #include "output.hpp"
+#include "support/text.hpp"
 
 namespace tenon::command {
 namespace {
@@ -37,8 +38,8 @@ void add_rows(std::vector<Row>& rows, const std::string& key, const Json& value)
 }
 
 std::string to_text(const PluginInfo& plugin) {
-  std::string text =
-      (plugin.name.empty() ? plugin.path : plugin.name) + ": " + name(plugin.status) + '\n';
+  std::string text = core::printable(plugin.name.empty() ? plugin.path : plugin.name) + ": " +
+                     name(plugin.status) + '\n';
   std::vector<Row> facts{{"reason", plugin.reason},
                          {"about", plugin.description},
                          {"file", plugin.path.empty() ? "built in" : plugin.path}};

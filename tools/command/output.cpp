@@ -38,12 +38,13 @@ std::string short_name(DType dtype) {
          std::to_string(8 * itemsize(dtype));
 }
 
-std::string table(const std::vector<Row>& rows, std::string_view indent) {
+std::string table(std::vector<Row> rows, std::string_view indent) {
   constexpr std::size_t widest = 44;
   std::vector<std::size_t> widths;
-  for (const Row& row : rows) {
+  for (Row& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     for (std::size_t i = 0; i < row.size(); ++i) {
+      row[i] = core::printable(row[i]);
       widths[i] = std::max(widths[i], row[i].size() <= widest ? row[i].size() : 0);
     }
   }
@@ -56,7 +57,7 @@ std::string table(const std::vector<Row>& rows, std::string_view indent) {
     text.erase(text.find_last_not_of(' ') + 1);
     text += '\n';
   }
-  return core::printable_lines(text);
+  return text;
 }
 
 }  // namespace tenon::command

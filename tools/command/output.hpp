@@ -26,6 +26,6 @@ std::string join(const std::vector<std::string>& items, std::string_view separat
 std::string short_name(DType dtype);
 
 /// Lines with aligned columns. A very long cell pushes the rest of its own row only.
-std::string table(const std::vector<Row>& rows, std::string_view indent = "");
+std::string table(std::vector<Row> rows, std::string_view indent = "");
 
 }  // namespace tenon::command

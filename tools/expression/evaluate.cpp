@@ -135,6 +135,10 @@ auto located(const Node& node, const Body& body) {
     return body();
   } catch (const Error& error) {
     throw Failure{node.offset, error.what(), error.kind()};
+  } catch (const std::bad_alloc&) {
+    throw Failure{node.offset, "the host is out of memory", ErrorKind::out_of_memory};
+  } catch (const std::length_error&) {
+    throw Failure{node.offset, "no list can be that long", ErrorKind::out_of_memory};
   }
 }
 

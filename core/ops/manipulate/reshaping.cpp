@@ -19,6 +19,17 @@ Tensor flipped_along(std::string_view op, const Tensor& x, int axis) {
   return flip(x, axis);
 }
 
+/// An empty list. The count need not be bounded by any tensor's memory.
+std::vector<Tensor> room_for_views(std::string_view op, std::int64_t count) {
+  std::vector<Tensor> views;
+  try {
+    views.reserve(count);
+  } catch (const std::exception&) {
+    fail<OutOfMemoryError>("{}: the host has no memory for {} views", op, count);
+  }
+  return views;
+}
+
 std::vector<Tensor> in_sections(std::string_view op, const Tensor& x, std::int64_t sections,
                                 std::int64_t axis, bool must_be_equal) {
   const int along = checked_axis(op, axis, x.rank());
@@ -30,8 +41,7 @@ std::vector<Tensor> in_sections(std::string_view op, const Tensor& x, std::int64
     fail<ValueError>("{}: a length of {} has no {} equal sections; see array_split", op, length,
                      sections);
   }
-  std::vector<Tensor> pieces;
-  pieces.reserve(sections);
+  std::vector<Tensor> pieces = room_for_views(op, sections);
   for (std::int64_t piece = 0, start = 0; piece < sections; ++piece) {
     const std::int64_t size = (length / sections) + (piece < length % sections ? 1 : 0);
     pieces.push_back(stretch_of(x, along, start, size));
@@ -121,8 +131,7 @@ std::vector<Tensor> broadcast_arrays(const std::vector<Tensor>& tensors) {
 
 std::vector<Tensor> unstack(const Tensor& x, std::int64_t axis) {
   const Tensor rows = moveaxis(x, core::checked_axis("unstack", axis, x.rank()), 0);
-  std::vector<Tensor> pieces;
-  pieces.reserve(rows.size(0));
+  std::vector<Tensor> pieces = core::room_for_views("unstack", rows.size(0));
   for (std::int64_t row = 0; row < rows.size(0); ++row) {
     pieces.push_back(rows[{row, ellipsis}]);
   }

@@ -51,8 +51,8 @@ class Patience {
 
 thread_local constinit const Board::Posting* Board::worked_on = nullptr;
 
-Board::Board(int most_helpers, std::function<void()> summon)
-    : most_helpers_(most_helpers), summon_(std::move(summon)) {
+Board::Board(int most_helpers, std::function<void()> summon, std::function<void()> check)
+    : most_helpers_(most_helpers), summon_(std::move(summon)), check_(std::move(check)) {
   for (Posting& posting : postings_) {
     posting.shares = std::vector<Share>(most_helpers + 1);
   }
@@ -67,7 +67,7 @@ void Board::run(const PostedLoop& loop) {
     // Beside another loop, those who are present may all be busy.
     summon(&posting == postings_.data() ? posting.share_count - 1 : most_helpers_);
     posting.work(0);
-    posting.finish();
+    posting.finish(check_);
     return;
   }
   loop.piece(loop.body, 0, loop.size);
@@ -156,14 +156,18 @@ void Board::Posting::work(int own) noexcept {
       work_off(shares[(own + k) % share_count], k == 0);
     }
   } catch (...) {
-    if (!has_failed.exchange(true)) {
-      failure = std::current_exception();
-    }
-    for (Share& share : shares) {
-      share.range = 0;
-    }
+    give_up();
   }
   worked_on = before;
+}
+
+void Board::Posting::give_up() noexcept {
+  if (!has_failed.exchange(true)) {
+    failure = std::current_exception();
+  }
+  for (Share& share : shares) {
+    share.range = 0;
+  }
 }
 
 void Board::Posting::work_off(Share& share, bool is_own) {
@@ -181,12 +185,18 @@ void Board::Posting::work_off(Share& share, bool is_own) {
   }
 }
 
-void Board::Posting::finish() {
+void Board::Posting::finish(const std::function<void()>& check) {
   if (gate > low_half) {
     gate &= low_half;
   }
   for (Patience patience; gate != 0;) {
-    patience.pause();
+    if (patience.pause() > 5ms && check && !has_failed) {
+      try {
+        check();
+      } catch (...) {
+        give_up();
+      }
+    }
   }
   const std::exception_ptr thrown = std::exchange(failure, nullptr);
   has_failed.store(false, std::memory_order_relaxed);

@@ -22,8 +22,9 @@ struct PostedLoop {
 
 class Board {
  public:
-  /// `summon` has another thread call `help`, some time.
-  Board(int most_helpers, std::function<void()> summon);
+  /// `summon` has another thread call `help`, some time. A caller that has long waited for its
+  /// helpers calls `check`, which may throw to give the loop up.
+  Board(int most_helpers, std::function<void()> summon, std::function<void()> check = {});
 
   /// Runs the loop with whoever comes to help, and passes on an exception. Meanwhile the caller
   /// starts no other work, which would pile up on its scratch memory.
@@ -59,7 +60,8 @@ class Board {
     bool try_to_join() noexcept;
     void work(int own) noexcept;
     void work_off(Share& share, bool is_own);
-    void finish();
+    void give_up() noexcept;
+    void finish(const std::function<void()>& check);
   };
 
   bool enlist(int most) noexcept;
@@ -70,6 +72,7 @@ class Board {
 
   int most_helpers_;
   std::function<void()> summon_;
+  std::function<void()> check_;
   std::atomic<int> helpers_{0};  ///< Present, or on their way.
   std::atomic<bool> is_closed_{false};
   /// For several callers, and for loops within loops. Any further loop gets no help.

@@ -46,10 +46,12 @@ Board& take_from_task(const std::shared_ptr<Board>& board) {
 /// TBB's workers are the helpers. They share the board, since one may arrive after the device
 /// closes.
 struct Threads::Arena {
-  explicit Arena(int threads)
-      : arena(threads), board(std::make_shared<Board>(threads - 1, [this] {
-          arena.enqueue([shared = board] { take_from_task(shared).help(); });
-        })) {
+  Arena(int threads, std::function<void()> check)
+      : arena(threads),
+        board(std::make_shared<Board>(
+            threads - 1,
+            [this] { arena.enqueue([shared = board] { take_from_task(shared).help(); }); },
+            std::move(check))) {
     note_hand_over(*board);
   }
   ~Arena() { board->close(); }
@@ -68,7 +70,8 @@ Threads::Threads(const tenon_open_args& args)
   if (count_ > 1 && !forked) {
     watch_for_fork();
     // Asked for more threads than the machine runs, TBB gives no more and complains on stderr.
-    arena_ = std::make_unique<Arena>(std::min(count_, tbb::info::default_concurrency()));
+    arena_ = std::make_unique<Arena>(std::min(count_, tbb::info::default_concurrency()),
+                                     [this] { allow_interrupt(); });
   }
 }
 

@@ -85,13 +85,16 @@ void store_result(const System<T>& system, int64_t which, Lane<T> lane, bool odd
 }
 
 template <class T>
-void decompose_range(Pool& pool, const System<T>& system, const LaneKernels& kernels, int64_t begin,
-                     int64_t end) {
+void decompose_range(Device& device, const System<T>& system, const LaneKernels& kernels,
+                     int64_t begin, int64_t end) {
   const bool is_cholesky = system.slot == TENON_SLOT_CHOLESKY;
   const int64_t columns = is_cholesky ? system.n : system.n + system.k;
   const int64_t size = system.n * columns * kernels.lanes * (is_complex_v<T> ? 2 : 1);
-  const Scratch<Part<T>> work(pool, size);
+  const Scratch<Part<T>> work(device.pool, size);
   for (int64_t first = begin; first < end; first += kernels.lanes) {
+    if (first % 1024 == 1024 - kernels.lanes) {
+      device.threads.allow_interrupt();
+    }
     const int64_t count = std::min(kernels.lanes, end - first);
     if (count < kernels.lanes || system.slot == TENON_SLOT_INV) {
       std::fill_n(work.data(), size, 0);
@@ -122,7 +125,7 @@ void decompose_in_lanes(Device& device, const tenon_call& call) {
     const System<T> system(call);
     const int64_t grain = round_up(matrices_per_task(system.n, system.k), kernels.lanes);
     device.threads.parallel_for(system.a.matrix_count(), grain, [&](int64_t begin, int64_t end) {
-      decompose_range(device.pool, system, kernels, begin, end);
+      decompose_range(device, system, kernels, begin, end);
     });
   });
 }

@@ -49,7 +49,8 @@ for _public in (
 
 def warn(logged: bytes) -> None:
     """Issues a message of the runtime's log, at the line that called into the package."""
-    message = logged.decode(errors="backslashreplace")
+    text = logged.decode(errors="backslashreplace")
+    message = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
     is_fallback = " fell back to " in message or " fall back to " in message
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__package__") == "tenon":

@@ -38,5 +38,20 @@ TEST_CASE("what check_interrupt throws ends a long call, and leaves the runtime 
   CHECK(eigh(x).eigenvalues[-1].item<double>() == Approx(401).epsilon(1e-13));
 }
 
+TEST_CASE("an Error from check_interrupt is not taken for the backend's failure") {
+  Config config = Config::parse("backend: cpu-tbb\nrouting: {on_fallback: allow}");
+  config.check_interrupt = [] { throw ValueError("enough"); };
+  const Runtime runtime(config);
+  const Use scope = use(runtime);
+  const Tensor x = eye(300) + 1;
+  const auto repeat = [&] {
+    for (int time = 0; time < 5000 && runtime.stats().fallbacks.empty(); ++time) {
+      solve(x, x);
+    }
+  };
+  CHECK_THROWS_WITH(repeat(), "enough");
+  CHECK(runtime.stats().fallbacks.empty());
+}
+
 }  // namespace
 }  // namespace tenon::test

@@ -13,7 +13,8 @@ namespace {
 
 std::atomic<int> at_work = 0;
 std::atomic<bool> python_has_ended = false;
-int forks_under_way = 0;  ///< Under the GIL.
+std::atomic<int> forks_under_way = 0;  ///< Changed under the GIL.
+thread_local bool is_forking = false;
 thread_local PyThreadState* without_gil = nullptr;
 
 /// Python is exiting, and ends a daemon thread by unwinding, which would run destructors without
@@ -24,40 +25,64 @@ thread_local PyThreadState* without_gil = nullptr;
   }
 }
 
-/// Not for ever: a call may be reading from a pipe.
-void wait_for_workers() {
+void restore(PyThreadState* state) noexcept {
+  try {
+    PyEval_RestoreThread(state);
+  } catch (...) {
+    stay_here();
+  }
+}
+
+/// Not for ever: a call may be reading from a pipe, and a fork may need a lock of the waiter's.
+bool wait_for_none(const std::atomic<int>& count) {
   using namespace std::chrono_literals;
   const auto limit = std::chrono::steady_clock::now() + 10s;
-  while (at_work != 0 && std::chrono::steady_clock::now() < limit) {
+  while (count != 0) {
+    if (std::chrono::steady_clock::now() >= limit) {
+      return false;
+    }
     std::this_thread::sleep_for(100us);
   }
+  return true;
 }
 
 void before_fork() {
   ++forks_under_way;
+  is_forking = true;
   if (at_work != 0) {
-    const nb::gil_scoped_release others;
-    wait_for_workers();
+    PyThreadState* const state = PyEval_SaveThread();
+    wait_for_none(at_work);
+    restore(state);
   }
 }
 
+void after_fork_in_parent() {
+  --forks_under_way;
+  is_forking = false;
+}
+
 void after_fork_in_child() {
+  is_forking = false;
   forks_under_way = 0;
   at_work = 0;
 }
 
 void after_python() {
   python_has_ended = true;
-  wait_for_workers();
+  wait_for_none(at_work);
 }
 
 }  // namespace
 
 void release_gil() noexcept {
-  if (forks_under_way == 0) {
-    ++at_work;
-    without_gil = PyEval_SaveThread();
+  // The next fork may have begun by the time that this thread has the GIL again.
+  for (bool has_passed = true; has_passed && forks_under_way != 0 && !is_forking;) {
+    PyThreadState* const state = PyEval_SaveThread();
+    has_passed = wait_for_none(forks_under_way);
+    restore(state);
   }
+  ++at_work;
+  without_gil = PyEval_SaveThread();
 }
 
 bool retake_gil() noexcept {
@@ -66,11 +91,7 @@ bool retake_gil() noexcept {
     return false;
   }
   --at_work;
-  try {
-    PyEval_RestoreThread(state);
-  } catch (...) {
-    stay_here();
-  }
+  restore(state);
   return true;
 }
 
@@ -89,7 +110,7 @@ bool has_python_ended() { return python_has_ended; }
 void watch_forks_and_exit() {
   from_package("os", "register_at_fork")(
       nb::arg("before") = nb::cpp_function(before_fork),
-      nb::arg("after_in_parent") = nb::cpp_function([] { --forks_under_way; }),
+      nb::arg("after_in_parent") = nb::cpp_function(after_fork_in_parent),
       nb::arg("after_in_child") = nb::cpp_function(after_fork_in_child));
   Py_AtExit(after_python);
 }

@@ -5,7 +5,7 @@
 
 namespace tenon::python {
 
-/// Keeps it if a fork is waiting for the calls under way.
+/// First lets a fork pass that is waiting for the calls under way.
 void release_gil() noexcept;
 /// False if it had not been released.
 bool retake_gil() noexcept;
