@@ -67,7 +67,7 @@ Tensor float_range(const Request& request, double start, double stop, double ste
 template <class Number>
 Tensor spaced(const Request& request, Number start, Number stop, std::int64_t count,
               bool endpoint) {
-  const auto gaps = static_cast<double>(std::max<std::int64_t>(endpoint ? count - 1 : count, 1));
+  const auto gaps = static_cast<double>(count < 2 ? 1 : count - (endpoint ? 1 : 0));
   const Tensor index = positions(request, {count});
   Tensor values = (index * ((stop - start) / gaps)) + start;
   return endpoint && count > 1 ? where(index == count - 1, stop, std::move(values)) : values;

@@ -21,7 +21,8 @@ set_target_properties(tenon_glslang PROPERTIES PREFIX "" OUTPUT_NAME vulkan-comp
                                                LIBRARY_OUTPUT_DIRECTORY ${TENON_PRIVATE_DIR})
 
 tenon_sources(sources driver pipeline)
-tenon_add_plugin(tenon_vulkan vulkan-compute ${TENON_PLUGIN_DIR} plugin.cpp device.cpp ${sources})
+tenon_add_plugin(tenon_vulkan vulkan-compute ${TENON_PLUGIN_DIR} plugin.cpp device.cpp exit.cpp
+                 ${sources})
 target_include_directories(tenon_vulkan PRIVATE .)
 target_include_directories(tenon_vulkan SYSTEM PRIVATE ${TENON_VULKAN_INCLUDE_DIR})
 target_compile_definitions(tenon_vulkan PRIVATE VK_NO_PROTOTYPES

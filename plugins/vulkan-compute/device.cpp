@@ -4,6 +4,7 @@
 
 #include <tenon/plugin/guard.hpp>
 
+#include "exit.hpp"
 #include "gpu/slots/program.hpp"
 #include "gpu/table.hpp"
 #include "pipeline/pipeline.hpp"
@@ -44,9 +45,13 @@ Device::Device(const tenon_open_args& args)
   }
   limits_ = traits_.limits;
   capabilities_ = gpu::describe(limits_, traits_.describe());
+  list_for_exit(*this);
 }
 
+void Device::enter() { watch_for_exit(); }
+
 Device::~Device() {
+  strike_from_exit(*this);
   if (engine_ != nullptr) {
     instance_.api.vkDeviceWaitIdle(engine_->context.device);
   }

@@ -39,6 +39,7 @@ class Device final : public gpu::Device {
   };
 
   std::unique_ptr<gpu::Kernel> build(const gpu::Launch& launch) override;
+  void enter() override;
   void start();
   Range* grow_pool(std::uint64_t bytes, bool frugal);
   void warn_of_flushing(DType dtype);

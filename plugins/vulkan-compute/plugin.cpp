@@ -5,6 +5,7 @@
 #include <tenon/plugin/guard.hpp>
 
 #include "device.hpp"
+#include "exit.hpp"
 #include "gpu/table.hpp"
 
 namespace tenon::vulkan {
@@ -34,5 +35,6 @@ tenon_plugin make_table() {
 
 const tenon_plugin* tenon_plugin_init(uint32_t /*host_abi_version*/) {
   static const tenon_plugin table = tenon::vulkan::make_table();
+  tenon::vulkan::watch_for_exit();
   return &table;
 }

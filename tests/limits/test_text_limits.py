@@ -135,3 +135,16 @@ def test_capabilities_depth(told):
     assert told(nested(32))["status"] == "ready"
     for depth in (33, 500_000):
         assert "nested at most 32 deep" in told(nested(depth))["reason"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("array_split(ones(3), 2**32)", "no memory for 4294967296 views"),
+        ("array_split(ones(3), 2**62)", f"no memory for {2**62} views"),
+        ("unstack(broadcast_to(1, (2**40,)))", f"no memory for {2**40} views"),
+        ("linspace(0, 1, -2**63)", f"{-(2**63)}"),
+    ],
+)
+def test_a_count_out_of_all_proportion_is_refused(capped, text, cause):
+    assert cause in capped.error("eval", text)

@@ -1,5 +1,6 @@
-// Usage: busy_exit BACKEND return|thread
-// Ends, from the main thread or another, with tensors alive, work deferred and threads in kernels.
+// Usage: busy_exit BACKEND return|thread|queued
+// Ends, from the main thread or another, with tensors alive, work deferred and threads in kernels;
+// or with no other thread, just after work has gone to a driver.
 #include <unistd.h>
 
 #include <atomic>
@@ -40,10 +41,22 @@ Tensor ever_new_program(int round) {
 /// whatever has been destroyed.
 void linger_at_exit() {
   const auto write = [](void* /*cookie*/, const char* /*bytes*/, std::size_t count) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
     return static_cast<ssize_t>(count);
   };
   std::fputc(0, fopencookie(nullptr, "w", {.write = write}));
+}
+
+void submit_work(const std::string& backend) {
+  Tensor x = ones({100, 100}, float32);
+  // The driver's compiler makes its static objects at its first use.
+  matmul(sin(x), x).synchronize();
+  const auto submissions = [&] {
+    return default_runtime().stats().backends.at(backend).submissions;
+  };
+  for (const std::int64_t before = submissions(); submissions() == before;) {
+    x = real(rfft(sort(matmul(lgamma(x), x)), {.n = 198}));
+  }
 }
 
 }  // namespace
@@ -56,6 +69,10 @@ int main(int /*argc*/, char** argv) {
   config.on_fallback = FallbackPolicy::allow;
   config.probe = false;
   set_default_runtime(Runtime(config));
+  if (argv[2] == std::string_view("queued")) {
+    submit_work(config.backend);
+    return 0;
+  }
 
   const Tensor x = eye(96, {}, 0, float32) + 1;
   keep_doing(ever_new_program);

@@ -1,7 +1,9 @@
 """Python ends cleanly with tensors alive, work deferred and daemon threads inside Tenon."""
 
+import subprocess
+
 import pytest
-from child import run_python
+from child import BUILD, run_python
 
 BUSY = """
     import itertools, sys, threading, tenon
@@ -39,3 +41,10 @@ def test_daemon_threads_may_be_anywhere_in_tenon(tmp_path, backend, ending, stat
     process = run_python(BUSY % (backend, ending), tmp_path, status=status)
     assert (process.stdout, process.stderr) == (backend + "\n", "")
     assert [file.name for file in tmp_path.iterdir()] == ["x.npy"]
+
+
+def test_work_may_be_in_the_drivers_hands(monkeypatch, gpu):
+    """Without its cache, Mesa compiles what was submitted on a thread of its own."""
+    monkeypatch.setenv("MESA_SHADER_CACHE_DISABLE", "true")
+    process = subprocess.run([BUILD / "tests/busy_exit", gpu, "queued"], capture_output=True)
+    assert (process.returncode, process.stderr) == (0, b"")

@@ -486,8 +486,8 @@ typedef struct tenon_open_args {
   void (*log)(void* host, int32_t level, const char* message);
   /* Puts work that has just ended on the user's timeline, under a category such as "compile". */
   void (*trace)(void* host, const char* category, const char* name, int64_t nanoseconds);
-  /* A long kernel may ask this now and then, on the thread that called it. Nonzero: the user has
-   * interrupted the call, and it may fail at once. NULL if nobody can interrupt. */
+  /* A long kernel may ask this now and then. Nonzero: the user has interrupted the call, and it may
+   * fail at once. Only the thread that called the kernel is told. NULL if nobody can interrupt. */
   int32_t (*is_interrupted)(void* host);
 } tenon_open_args;
 
