@@ -130,6 +130,6 @@ def test_a_plugins_file_name_cannot_drive_the_terminal(bare_tenon):
     Path("folder/a\x1b[2Jb\nfake: ready.so").write_text("junk")
     Path("named.yaml").write_text("plugins: {paths: [folder]}")
     process = bare_tenon("info", "--config", "named.yaml")
-    assert r"a\x1b[2Jb\x0afake: ready.so: rejected" in process.out
+    assert r"a\x1b[2jb\x0afake: ready: rejected" in process.out
     assert "\x1b" not in process.out
     assert "\nfake" not in process.out
