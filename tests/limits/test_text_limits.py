@@ -143,6 +143,7 @@ def test_capabilities_depth(told):
         ("array_split(ones(3), 2**32)", "no memory for 4294967296 views"),
         ("array_split(ones(3), 2**62)", f"no memory for {2**62} views"),
         ("unstack(broadcast_to(1, (2**40,)))", f"no memory for {2**40} views"),
+        ("triu_indices(1, m=2**63-1)", "is too large"),
         ("linspace(0, 1, -2**63)", f"{-(2**63)}"),
     ],
 )

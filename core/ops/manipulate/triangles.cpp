@@ -20,6 +20,9 @@ enum class Triangle { lower, upper };
 Tensor triangle_mask(const Request& request, Triangle triangle, std::int64_t rows,
                      std::int64_t columns, std::int64_t k) {
   checked_bytes(request.op(), {rows, columns}, boolean);
+  if (rows > INT64_MAX - columns) {
+    fail<ShapeError>("{}: a shape of ({}, {}) is too large", request.op(), rows, columns);
+  }
   // Each row is the one before, moved by a place, so all are windows on one vector.
   const Tensor offsets = positions(request, {rows + columns});
   const std::int64_t boundary = rows + std::clamp(k, -rows, columns);
