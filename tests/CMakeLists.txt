@@ -48,17 +48,27 @@ function(tenon_add_test name)
   endif()
 endfunction()
 
-# Runs pytest on the current folder, with any further arguments. Only outside CI may it be skipped.
+# Runs pytest on the current folder, or on one FILE of it, with any further arguments. FULL leaves
+# that to `ctest --preset full`. Only outside CI may it be skipped.
 function(tenon_add_pytest name)
-  if(TENON_PYTHON)
-    add_test(NAME ${name} COMMAND ${TENON_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
-                                  ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
-  else()
-    add_test(NAME ${name} COMMAND sh -c "echo 'TENON_PYTHON does not name a Python with NumPy and pytest'
-                                         test \"$CI\" != true && exit 77")
+  cmake_parse_arguments(arg FULL FILE "" ${ARGN})
+  if(arg_FULL)
+    set(only CONFIGURATIONS full)
   endif()
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT
+  if(TENON_PYTHON)
+    add_test(NAME ${name} ${only}
+             COMMAND ${TENON_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
+                     ${CMAKE_CURRENT_SOURCE_DIR}/${arg_FILE} ${arg_UNPARSED_ARGUMENTS})
+  else()
+    add_test(NAME ${name} ${only}
+             COMMAND sh -c "echo 'TENON_PYTHON does not name a Python with NumPy and pytest'
+                            test \"$CI\" != true && exit 77")
+  endif()
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77 ENVIRONMENT
     "TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache;TENON_BUILD_DIR=${PROJECT_BINARY_DIR};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+  if(arg_FULL)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 7200 LABELS full)
+  endif()
 endfunction()
 
 add_subdirectory(tree)

@@ -34,4 +34,7 @@ inline void write_atomically(const std::filesystem::path& path,
   });
 }
 
+/// The same with a file that is open to this user alone, in place of whatever had the name.
+void replace_privately(const std::filesystem::path& path, std::string_view content);
+
 }  // namespace tenon::core

@@ -8,9 +8,6 @@ add_test(NAME realtime COMMAND realtime_test)
 # A sanitizer replaces the allocator, and cannot be loaded into a Python that has started without it.
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
   set_tests_properties(c_api realtime PROPERTIES DISABLED ON)
-elseif(TENON_PYTHON)
-  add_test(NAME large_files CONFIGURATIONS full COMMAND ${TENON_PYTHON} -B -m pytest -q
-           -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/large_files.py)
-  set_tests_properties(large_files PROPERTIES LABELS full ENVIRONMENT
-    "TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache;TENON_BUILD_DIR=${PROJECT_BINARY_DIR}")
+else()
+  tenon_add_pytest(large_files FULL FILE large_files.py)
 endif()

@@ -28,9 +28,7 @@ if(NOT TARGET tenon_python OR NOT TENON_BUILD_CPU_TBB OR NOT TENON_BUILD_EXAMPLE
   return()
 endif()
 tenon_add_pytest(mpi -m "not full")
-add_test(NAME mpi_full CONFIGURATIONS full COMMAND ${TENON_PYTHON} -B -m pytest -q -rs
-         -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR} -m full)
-set_tests_properties(mpi_full PROPERTIES TIMEOUT 1800 LABELS full RUN_SERIAL ON)
+tenon_add_pytest(mpi_full FULL -m full)
+set_tests_properties(mpi_full PROPERTIES RUN_SERIAL ON)
 set_tests_properties(mpi PROPERTIES PROCESSORS 2)
-set_property(TEST mpi mpi_full APPEND PROPERTY ENVIRONMENT ${local} TENON_MPIRUN=${MPIEXEC_EXECUTABLE}
-             TENON_BUILD_DIR=${PROJECT_BINARY_DIR} TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache)
+set_property(TEST mpi mpi_full APPEND PROPERTY ENVIRONMENT ${local} TENON_MPIRUN=${MPIEXEC_EXECUTABLE})

@@ -8,23 +8,11 @@ if(NOT TARGET tenon_python OR NOT TENON_BUILD_CPU_TBB)
   return()
 endif()
 
-# Runs the tests that `marks` selects on one backend. FULL leaves that to `ctest --preset full`.
-# Other arguments go to pytest.
+# Runs the tests that `marks` selects on one backend. Other arguments go to tenon_add_pytest.
 function(tenon_test_package name backend marks)
-  cmake_parse_arguments(arg FULL "" "" ${ARGN})
-  if(arg_FULL)
-    set(only CONFIGURATIONS full)
-  endif()
-  add_test(NAME ${name} ${only} COMMAND ${TENON_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
-                                        ${CMAKE_CURRENT_SOURCE_DIR} --backend=${backend} -m ${marks}
-                                        ${arg_UNPARSED_ARGUMENTS})
-  set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python TENON_BUILD_DIR=${PROJECT_BINARY_DIR}
-                  TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache
-                  TENON_CONFIG=${PROJECT_SOURCE_DIR}/config/global.yaml)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}")
-  if(only)
-    set_tests_properties(${name} PROPERTIES TIMEOUT 7200 LABELS full)
-  endif()
+  tenon_add_pytest(${name} --backend=${backend} -m ${marks} ${ARGN})
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python
+               TENON_CONFIG=${PROJECT_SOURCE_DIR}/config/global.yaml)
 endfunction()
 
 tenon_test_package(python cpu-tbb "not full")

@@ -95,6 +95,27 @@ fs::path follow_links(fs::path path) {
   return path;
 }
 
+/// Puts a new file in place of whatever has the name `target`.
+void replace_file(const fs::path& target, mode_t mode,
+                  const std::function<void(OutputFile&)>& fill) {
+  const fs::path temporary = platform::temporary_beside(target);
+  const int nameless = open_nameless(target.parent_path(), mode);
+  OutputFile file(nameless >= 0 ? nameless : open_to_write(temporary, O_CREAT | O_EXCL, mode),
+                  true);
+  try {
+    fill(file);
+    file.flush();
+    if (nameless >= 0) {
+      file.give_name(temporary);
+    }
+    file.close();
+    check(::rename(temporary.c_str(), target.c_str()) == 0);
+  } catch (...) {
+    ::unlink(temporary.c_str());
+    throw;
+  }
+}
+
 }  // namespace
 
 void write_atomically(const fs::path& path, const std::function<void(Output&)>& fill) {
@@ -109,27 +130,16 @@ void write_atomically(const fs::path& path, const std::function<void(Output&)>& 
   // Renaming asks only for the folder's permission, and would replace a read-only file.
   check(!exists || ::access(path.c_str(), W_OK) == 0);
 
-  const fs::path target = follow_links(path);
-  const fs::path temporary = platform::temporary_beside(target);
-  const mode_t mode = exists ? 0600 : 0666;
-  const int nameless = open_nameless(target.parent_path(), mode);
-  OutputFile file(nameless >= 0 ? nameless : open_to_write(temporary, O_CREAT | O_EXCL, mode),
-                  true);
-  try {
+  replace_file(follow_links(path), exists ? 0600 : 0666, [&](OutputFile& file) {
     if (exists) {
       file.take_permissions(older);
     }
     fill(file);
-    file.flush();
-    if (nameless >= 0) {
-      file.give_name(temporary);
-    }
-    file.close();
-    check(::rename(temporary.c_str(), target.c_str()) == 0);
-  } catch (...) {
-    ::unlink(temporary.c_str());
-    throw;
-  }
+  });
+}
+
+void replace_privately(const fs::path& path, std::string_view content) {
+  replace_file(path, 0600, [&](OutputFile& file) { file.append(content); });
 }
 
 }  // namespace tenon::core

@@ -5,10 +5,9 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <system_error>
 #include <tenon/error.hpp>
 
-#include "platform/files.hpp"
+#include "platform/atomic_file.hpp"
 
 namespace tenon::platform {
 namespace {
@@ -63,18 +62,7 @@ std::optional<std::string> read_private_file(const fs::path& file, std::size_t m
 
 void write_private_file(const fs::path& file, std::string_view content) {
   make_private_folders(file.parent_path());
-  const fs::path temporary = temporary_beside(file);
-  const int handle = ::open(temporary.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0600);
-  if (handle < 0) {
-    throw std::system_error(errno, std::generic_category());
-  }
-  errno = ENOSPC;  // The cause of a short write, which sets none.
-  const bool is_whole = ::write(handle, content.data(), content.size()) == std::ssize(content);
-  if (::close(handle) != 0 || !is_whole || ::rename(temporary.c_str(), file.c_str()) != 0) {
-    const int error = errno;
-    ::unlink(temporary.c_str());
-    throw std::system_error(error, std::generic_category());
-  }
+  core::replace_privately(file, content);
 }
 
 }  // namespace tenon::platform

@@ -85,4 +85,9 @@ void write_atomically(const fs::path& path, const std::function<void(Output&)>& 
   }
 }
 
+void replace_privately(const fs::path& path, std::string_view content) {
+  // A file inherits its folder's permissions, which in a user's profile are private.
+  write_atomically(path, {content});
+}
+
 }  // namespace tenon::core

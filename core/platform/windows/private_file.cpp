@@ -1,4 +1,3 @@
-// A file inherits its folder's permissions, which in a user's profile are private.
 #include "platform/private_file.hpp"
 
 #include <fstream>
@@ -28,7 +27,7 @@ std::optional<std::string> read_private_file(const std::filesystem::path& file,
 void write_private_file(const std::filesystem::path& file, std::string_view content) {
   std::error_code ignored;
   std::filesystem::create_directories(file.parent_path(), ignored);
-  core::write_atomically(file, {content});
+  core::replace_privately(file, content);
 }
 
 }  // namespace tenon::platform

@@ -39,6 +39,12 @@ class Threads {
       ask_for_interrupt();
     }
   }
+  /// The same before every 16th of a loop's steps, which may be shorter.
+  void allow_interrupt_at(std::int64_t step) const {
+    if (step % 16 == 15) {
+      allow_interrupt();
+    }
+  }
 
  private:
   void ask_for_interrupt() const;

@@ -102,9 +102,7 @@ void cholesky_in_blocks(Device& device, const tenon_call& call) {
     const int64_t grain = matrices_per_task(system.n, 0);
     device.threads.parallel_for(system.a.matrix_count(), grain, [&](int64_t begin, int64_t end) {
       for (int64_t which = begin; which < end; ++which) {
-        if (which % 16 == 15) {
-          device.threads.allow_interrupt();
-        }
+        device.threads.allow_interrupt_at(which);
         system.info[which] = factor(device, system.a.matrix(which), system.result_matrix(which));
       }
     });

@@ -25,11 +25,6 @@ struct Task {
   [[nodiscard]] Matrix<const T> input(int64_t which) const {
     return plugin::View<const T>(call.inputs[0]).matrix(which);
   }
-  void allow_interrupt(int64_t which) const {
-    if (which % 16 == 15) {
-      device.threads.allow_interrupt();
-    }
-  }
   [[nodiscard]] bool has_output(int place) const { return place < call.output_count; }
   /// An empty matrix if the call has no such output.
   template <class Element = T>
@@ -77,7 +72,7 @@ void run_qr(const Task<T>& task) {
     expand(work);
   });
   for (int64_t which = task.begin; which < task.end; ++which) {
-    task.allow_interrupt(which);
+    task.device.threads.allow_interrupt_at(which);
     a.load(task.input(which));
     factor(*workspace);
     store_triangle(read_only(a.all()), task.output(0, which));
@@ -95,7 +90,7 @@ void run_eigh(const Task<T>& task) {
   };
   Workspace<T> workspace(task.device, task.n, solve);
   for (int64_t which = task.begin; which < task.end; ++which) {
-    task.allow_interrupt(which);
+    task.device.threads.allow_interrupt_at(which);
     a.load(task.input(which));
     for (int64_t i = 0; i < task.n; ++i) {
       a.all()(i, i) = std::real(a.all()(i, i));
@@ -139,7 +134,7 @@ void run_eig(const Task<T>& task) {
   };
   Workspace<T> workspace(task.device, task.n, solve);
   for (int64_t which = task.begin; which < task.end; ++which) {
-    task.allow_interrupt(which);
+    task.device.threads.allow_interrupt_at(which);
     a.load(task.input(which));
     if (!task.report(which, a.is_finite() && solve(*workspace))) {
       continue;
@@ -166,7 +161,7 @@ void run_svd(const Task<T>& task) {
   };
   Workspace<T> workspace(task.device, std::max(task.m, task.n), solve);
   for (int64_t which = task.begin; which < task.end; ++which) {
-    task.allow_interrupt(which);
+    task.device.threads.allow_interrupt_at(which);
     a.load(task.input(which));
     if (task.report(which, a.is_finite() && solve(*workspace))) {
       std::copy_n(s.data(), least, task.template values<Part<T>>(which));

@@ -161,9 +161,7 @@ template <class T>
 void solve_range(Device& device, const System<T>& system, int64_t begin, int64_t end) {
   Lu<T> lu(device, system.n);
   for (int64_t which = begin; which < end; ++which) {
-    if (which % 16 == 15) {
-      device.threads.allow_interrupt();
-    }
+    device.threads.allow_interrupt_at(which);
     lu.factor(system.a.matrix(which));
     if (system.slot == TENON_SLOT_DET) {
       system.result[which] = lu.det();
