@@ -51,6 +51,24 @@ def test_a_long_sum_of_products_is_accurate(first, second, length):
     assert_close(call("vdot", a, b), expected, steps=4 if first == "float16" else 64)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_the_error_of_a_long_dot_product_is_about_one_rounding(dtype):
+    # One draw may be lucky. A running sum in each lane is 2 to 4 roundings off on average.
+    a, b = draw((200, 8000), dtype), draw((200, 8000), dtype, 1)
+    terms = a.astype(np.longdouble) * b
+    got = [float(call("vdot", x, y)) for x, y in zip(a, b, strict=True)]
+    errors = (got - terms.sum(axis=1)) / np.sqrt((terms**2).sum(axis=1))
+    assert np.sqrt(np.mean(errors**2)) < np.finfo(dtype).eps
+
+
+@pytest.mark.parametrize("place", [0, 2500, 4999])
+@pytest.mark.parametrize("value", [np.inf, -np.inf, np.nan, 1e308])
+def test_a_long_dot_product_keeps_infinities_and_nan(place, value):
+    a = np.ones(5000)
+    a[place] = value
+    np.testing.assert_equal(float(call("vdot", a, np.ones(5000))), value)
+
+
 @pytest.mark.parametrize("dtype", ["complex64", "complex128"])
 @pytest.mark.parametrize("shape", [(1,), (37,), (9001,), (5, 1), (41, 3), (2, 3, 19), (3, 9001)])
 def test_complex_dots_are_exact_on_whole_numbers_in_any_layout(dtype, shape):

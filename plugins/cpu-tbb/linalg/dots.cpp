@@ -105,6 +105,8 @@ class Dots {
   static constexpr int together = 4;
   static constexpr int grid_rows = (has_32_registers ? 4 : 2) / (is_complex_v<A> ? 2 : 1);
   static constexpr int64_t prefetch_bytes = 2048;
+  static constexpr int64_t long_sum = 1024;  ///< In terms.
+  static constexpr int64_t stretch = 32;     ///< In vectors.
 
   /// A sum that is too short for whole vectors goes on in 128 bits, and then in single terms.
   template <class D>
@@ -141,7 +143,8 @@ class Dots {
           }
         }
         // Long sums that share nothing are quicker in turn, as two streams.
-        for (; (width == 1 || k.size < 1024) && done + together <= line.size; done += together) {
+        for (; (width == 1 || k.size < long_sum) && done + together <= line.size;
+             done += together) {
           dots<D, together>(place.at(line, done), line, k);
         }
         for (; done < line.size; ++done) {
@@ -165,7 +168,9 @@ class Dots {
     constexpr int64_t stride = width * together / count;
     // Hardware fetches long rows ahead by itself.
     const bool is_short = k.size <= prefetch_bytes / int64_t{together * sizeof(B)};
-    int64_t step = 0;
+    const bool is_compensated = count == 1 && !is_complex_v<B> && k.size >= long_sum;
+    const int64_t stretches = is_compensated ? k.size / (stretch * width) : 0;
+    int64_t step = stretches * stretch * width;
     for (; step + stride <= k.size; step += stride) {
 #pragma GCC unroll 4
       for (int index = 0; index < together; ++index) {
@@ -181,6 +186,9 @@ class Dots {
         add_product(sums[0], Run::of_a(place.at(k, step).a), Run::of_b(place.at(k, step).b));
       }
       sums[0] = plus(plus(sums[0], sums[1]), plus(sums[2], sums[3]));
+      if (is_compensated) {
+        sums[0].real = add_stretches<D>(sums[0].real, place, apart, stretches);
+      }
     }
     if (width > 1 && step < k.size) {
       // The last vector overlaps the one before it.
@@ -196,6 +204,37 @@ class Dots {
     for (int index = 0; index < count; ++index) {
       Run::store_total(sums[index], place.at(line, index).c);
     }
+  }
+
+  /// Adds `count` stretches of real terms, whose vectors are `apart`, to `total`. What each of
+  /// those additions rounds away is kept (Knuth's two-sum), so the error hardly grows with the
+  /// length.
+  template <class D>
+  static HWY_INLINE hn::Vec<D> add_stretches(hn::Vec<D> total, Place place, const Axis& apart,
+                                             int64_t count) {
+    using Run = Terms<A, B, D>;
+    auto lost = hn::Zero(D{});
+    for (; count > 0; --count) {
+      typename Run::Sum sums[together];
+#pragma GCC unroll 4
+      for (auto& sum : sums) {
+        sum = {hn::Zero(D{}), hn::Zero(D{})};
+      }
+      for (int round = 0; round < stretch / together; ++round) {
+#pragma GCC unroll 4
+        for (auto& sum : sums) {
+          add_product(sum, Run::of_a(place.a), Run::of_b(place.b));
+          place = place.at(apart, 1);
+        }
+      }
+      const auto part = plus(plus(sums[0], sums[1]), plus(sums[2], sums[3])).real;
+      const auto next = hn::Add(total, part);
+      const auto taken = hn::Sub(next, total);
+      lost = hn::Add(lost, hn::Add(hn::Sub(total, hn::Sub(next, taken)), hn::Sub(part, taken)));
+      total = next;
+    }
+    // An infinite total leaves NaN there.
+    return hn::Add(total, hn::IfThenElseZero(hn::Eq(lost, lost), lost));
   }
 
   /// Several rows of a times several of b, so that each load serves several sums.
