@@ -16,7 +16,8 @@ target_link_libraries(tenon_glslang PRIVATE tenon::sdk glslang::glslang glslang:
                       glslang::glslang-default-resource-limits)
 target_link_options(tenon_glslang PRIVATE LINKER:--no-undefined LINKER:--exclude-libs=ALL
                     LINKER:--gc-sections)
-target_compile_options(tenon_glslang PRIVATE -O0)
+# glslang has no type information for UBSan to check against.
+target_compile_options(tenon_glslang PRIVATE -O0 -fno-sanitize=vptr)
 set_target_properties(tenon_glslang PROPERTIES PREFIX "" OUTPUT_NAME vulkan-compute-glslang
                                                LIBRARY_OUTPUT_DIRECTORY ${TENON_PRIVATE_DIR})
 

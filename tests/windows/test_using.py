@@ -83,10 +83,11 @@ def test_a_new_plugin_is_dropped_in_serves_its_op_and_passes_the_check(tenon, wa
     assert report["kernels"]["abs"] > 0
 
 
-def test_cpu_tbb_passes_the_check_with_every_kernel(tenon):
+def test_cpu_tbb_passes_the_check_with_every_kernel_that_needs_no_openblas(tenon):
     report = tenon.json("check", "cpu-tbb")
     assert report["success"]
-    assert all(report["kernels"].values())
+    unused = {name for name, calls in report["kernels"].items() if calls == 0}
+    assert unused == {"eig", "eigh", "lu", "qr", "svd"}
     assert any("no OpenBLAS" in reason for reason in report["fallbacks"])
 
 
