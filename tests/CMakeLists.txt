@@ -30,6 +30,12 @@ add_subdirectory(install)
 add_custom_target(tenon_cpp_tests)
 add_dependencies(tenon_cpp_tests tenon_backends)
 
+# Under ASan, vector code is some tens of times slower.
+set(cpp_test_seconds 600)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  set(cpp_test_seconds 3600)
+endif()
+
 # A Catch2 program `name`_test from the files under some folders.
 function(tenon_add_test name)
   tenon_sources(sources ${ARGN})
@@ -43,7 +49,7 @@ function(tenon_add_test name)
     set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     add_dependencies(tenon_cpp_tests ${name}_test)
     add_test(NAME ${name} COMMAND ${name}_test)
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS cpp
+    set_tests_properties(${name} PROPERTIES TIMEOUT ${cpp_test_seconds} LABELS cpp
                          ENVIRONMENT TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache)
   endif()
 endfunction()
