@@ -23,6 +23,8 @@ class Loops {
   using D = hn::ScalableTag<T>;
   using V = hn::Vec<D>;
   static constexpr int64_t lanes = hn::MaxLanes(D{});
+  // Highway's scalar target claims safe masks, but reads its one lane whatever the mask.
+  static constexpr bool has_masks = !HWY_MEM_OPS_MIGHT_FAULT && lanes > 1;
   // A tile of sums fills 12 of 16 registers, or 24 of 32.
   static constexpr bool has_32_registers = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64;
   static constexpr int combined_filters = has_32_registers ? 6 : 3;
@@ -37,7 +39,7 @@ class Loops {
   static void transfer(const T* source, T* target, const Transfer& copy) {
     const auto [planes, rows, run] = copy.extents;
     const bool is_contiguous = run.source_step == 1 && run.target_step == 1;
-    if (!HWY_MEM_OPS_MIGHT_FAULT && is_contiguous && run.count <= 4 * lanes) {
+    if (has_masks && is_contiguous && run.count <= 4 * lanes) {
       for (int64_t start = 0; start < run.count; start += lanes) {
         transfer_vectors(source + copy.source + start, target + copy.target + start, copy, start);
       }
