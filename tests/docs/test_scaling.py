@@ -56,7 +56,6 @@ def test_training_gives_the_same_weights_for_any_ranks(reader, blocks):
     before = """
 from tenon import mpi, nn, optim
 assert ranks.tolist() == [mpi.size()] * 3
-mpi.init()
 nn.manual_seed(mpi.rank())
 model = nn.Linear(4, 2).to("float64")
 optimizer = optim.SGD(model.parameters(), lr=0.5)

@@ -33,6 +33,12 @@ set(environment VK_ICD_FILENAMES=${lavapipe} LP_NUM_THREADS=1
                 MESA_SHADER_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache/mesa)
 set(TENON_LAVAPIPE_ENVIRONMENT ${environment} PARENT_SCOPE)
 set_property(TEST vulkan vulkan_command APPEND PROPERTY ENVIRONMENT ${environment})
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize=address)
+  # A suppression can name only a library that is still loaded at exit.
+  set_property(TEST vulkan PROPERTY ENVIRONMENT_MODIFICATION
+               LD_PRELOAD=path_list_append:libVkLayer_khronos_validation.so
+               "LSAN_OPTIONS=set:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/lsan.supp'")
+endif()
 
 # Runs `tenon check` under the validation layer, with further arguments.
 function(tenon_check_vulkan name)
