@@ -33,6 +33,8 @@ if(DEFINED TENON_LAVAPIPE_ENVIRONMENT)
   list(APPEND environment ${TENON_LAVAPIPE_ENVIRONMENT})
   set(gpu --gpu=vulkan-compute)
   tenon_add_slow_stress(stress_vulkan stress_test [vulkan])
+  # On AMD CPUs lavapipe leaks each time that it is unloaded.
+  set_property(TEST stress_vulkan APPEND PROPERTY ENVIRONMENT LD_PRELOAD=libvulkan_lvp.so)
 endif()
 
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize=address)
