@@ -57,7 +57,10 @@ endfunction()
 # Runs pytest on the current folder, or on one FILE of it, with any further arguments. FULL leaves
 # that to `ctest --preset full`. Only outside CI may it be skipped.
 function(tenon_add_pytest name)
-  cmake_parse_arguments(arg FULL FILE "" ${ARGN})
+  cmake_parse_arguments(arg FULL "FILE;TIMEOUT" "" ${ARGN})
+  if(NOT arg_TIMEOUT)
+    set(arg_TIMEOUT 600)
+  endif()
   if(arg_FULL)
     set(only CONFIGURATIONS full)
   endif()
@@ -70,10 +73,10 @@ function(tenon_add_pytest name)
              COMMAND sh -c "echo 'TENON_PYTHON does not name a Python with NumPy and pytest'
                             test \"$CI\" != true && exit 77")
   endif()
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77 ENVIRONMENT
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${arg_TIMEOUT} SKIP_RETURN_CODE 77 ENVIRONMENT
     "TENON_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache;TENON_BUILD_DIR=${PROJECT_BINARY_DIR};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
   if(arg_FULL)
-    set_tests_properties(${name} PROPERTIES TIMEOUT 7200 LABELS full)
+    set_tests_properties(${name} PROPERTIES LABELS full)
   endif()
 endfunction()
 

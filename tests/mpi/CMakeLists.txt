@@ -28,7 +28,7 @@ if(NOT TARGET tenon_python OR NOT TENON_BUILD_CPU_TBB OR NOT TENON_BUILD_EXAMPLE
   return()
 endif()
 tenon_add_pytest(mpi -m "not full")
-tenon_add_pytest(mpi_full FULL -m full)
+tenon_add_pytest(mpi_full FULL TIMEOUT 1800 -m full)
 set_tests_properties(mpi_full PROPERTIES RUN_SERIAL ON)
 set_tests_properties(mpi PROPERTIES PROCESSORS 2)
 set_property(TEST mpi mpi_full APPEND PROPERTY ENVIRONMENT ${local} TENON_MPIRUN=${MPIEXEC_EXECUTABLE})

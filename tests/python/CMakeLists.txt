@@ -15,10 +15,12 @@ function(tenon_test_package name backend marks)
                TENON_CONFIG=${PROJECT_SOURCE_DIR}/config/global.yaml)
 endfunction()
 
-tenon_test_package(python cpu-tbb "not full")
-tenon_test_package(python_full cpu-tbb full FULL)
+tenon_test_package(python cpu-tbb "not full" TIMEOUT 900)
+tenon_test_package(python_full cpu-tbb full FULL TIMEOUT 7200)
 if(TARGET tenon_vulkan)
-  tenon_test_package(python_vulkan vulkan-compute "every_backend and not full")
-  tenon_test_package(python_vulkan_rest vulkan-compute "not every_backend and not full" FULL)
-  tenon_test_package(python_vulkan_minilm vulkan-compute full FULL -k test_the_real_model)
+  tenon_test_package(python_vulkan vulkan-compute "every_backend and not full" TIMEOUT 900)
+  tenon_test_package(python_vulkan_rest vulkan-compute "not every_backend and not full"
+                     FULL TIMEOUT 7200)
+  tenon_test_package(python_vulkan_minilm vulkan-compute full -k test_the_real_model
+                     FULL TIMEOUT 7200)
 endif()
